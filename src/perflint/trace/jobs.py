@@ -38,17 +38,17 @@ class AllLanguages:
     def python(
         self, target: PythonTarget, command: Command, timeline: Timeline, tracing: Tracing
     ) -> str | None:
-        from perflint.trace.python import entry
+        from perflint.trace.python.roots import entry
 
         return _launched(entry.trace_python(target, command, timeline, tracing), tracing)
 
     def python_settings(self, path: str, command: Command, tracing: Tracing) -> Mapping[str, Value]:
-        from perflint.trace.python import entry
+        from perflint.trace.python.roots import entry
 
         return entry.python_settings(path, command, tracing)
 
     def julia(self, command: Command, timeline: Timeline, tracing: Tracing) -> str | None:
-        from perflint.trace.julia import entry
+        from perflint.trace.julia.roots import entry
 
         return _launched(entry.trace_julia(command, timeline, tracing), tracing)
 
@@ -63,14 +63,14 @@ def trace(root: Root, tracing: Tracing) -> None:
         else:
             launch.trace_job_line(root.line, root.cwd, tracing)
     elif _language(root.path, tracing.files) is Kind.JULIA:
-        from perflint.trace.julia import entry as julia
+        from perflint.trace.julia.roots import entry as julia
 
         if root.role == "script":
             julia.trace_script(root.path, tracing)
         else:
             julia.trace_unreached(root.path, frozenset(root.reached), tracing)
     else:
-        from perflint.trace.python import entry as python
+        from perflint.trace.python.roots import entry as python
 
         if root.role == "script":
             python.trace_script(root.path, tracing)
@@ -85,7 +85,7 @@ def survey(root: Root, files: Files) -> Survey:
         if language is Kind.PYTHON:
             return _survey_python(root, files)
         if language is Kind.JULIA:
-            from perflint.trace.julia import entry as julia
+            from perflint.trace.julia.roots import entry as julia
 
             files.text(path)
             return Survey(source=True, script=julia.is_script(path, files), telling=True)
@@ -119,15 +119,15 @@ def _is_launch_file(path: str, files: Files) -> bool:
 
 
 def _survey_python(root: Root, files: Files) -> Survey:
-    from perflint.trace.python import prospects, scripts
-    from perflint.trace.python.modules_cache import load_tree
+    from perflint.trace.python.parsing.tree_cache import load_tree
+    from perflint.trace.python.roots import prefilter, scripts
 
     path, text = root.path, files.text(root.path)
     # A Python file can be a server's configuration, or carry a scheduler's directives.
     launch = ("gunicorn" in path or "#SBATCH" in text) and _is_launch_file(path, files)
     if root.role == "context":
         return Survey(launch, True, scripts.is_script(path, files))
-    telling = prospects.may_hold_findings(text)
+    telling = prefilter.may_hold_findings(text)
     # Parsing here spreads the work evenly over the workers, which then share the trees.
     is_plain = not telling and not path.endswith(".ipynb") and len(text) < _MOST_COMPILED
     needs_tree = not (is_plain and files.parse(path, _compiles))

@@ -10,7 +10,7 @@ from perflint.advice.edits.source import Language, source_of
 from perflint.core.events import Edit
 from perflint.core.spans import Span
 from perflint.project.files import Files
-from perflint.trace.python import syntax
+from perflint.trace.python.parsing import syntax
 
 # What a number may replace outside Python and Julia: one word, or one expansion.
 _WORD = re.compile(r"""(?s)[\w.+%-]*|\$\w+|\$[({].*[)}]|`.*`|".*"|'.*'""")

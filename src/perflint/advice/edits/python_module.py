@@ -11,8 +11,8 @@ from perflint.advice.edits.source import Language, Source, end_of, holds, source
 from perflint.core.events import Edit
 from perflint.core.spans import Span
 from perflint.project.files import Files
-from perflint.trace.python import syntax
-from perflint.trace.python.modules_cache import load_tree
+from perflint.trace.python.parsing import syntax
+from perflint.trace.python.parsing.tree_cache import load_tree
 
 
 class PythonModule:

@@ -7,30 +7,29 @@ from collections.abc import Callable
 
 from perflint.trace.ambient import shebang_settings
 from perflint.trace.context import PythonTarget
-from perflint.trace.launch import (
+from perflint.trace.launch.commands import programs
+from perflint.trace.launch.commands.call import Call, Process
+from perflint.trace.launch.commands.options import PYTHON, Options, find_launcher, program_name
+from perflint.trace.launch.commands.paths import find_file
+from perflint.trace.launch.commands.words import word
+from perflint.trace.launch.containers import apptainer, compose, docker
+from perflint.trace.launch.launchers import (
     accelerate,
     affinity,
-    batch,
     fanout,
     handover,
     mpi,
-    programs,
     servers,
     services,
-    slurm,
     snakemake,
     uwsgi,
     xdist,
 )
-from perflint.trace.launch.call import Call, Process
-from perflint.trace.launch.containers import apptainer, compose, docker
-from perflint.trace.launch.launchers import run_generic
+from perflint.trace.launch.launchers.generic import run_generic
 from perflint.trace.launch.make.recipes import run_make
-from perflint.trace.launch.options import PYTHON, Options, find_launcher, program_name
-from perflint.trace.launch.paths import find_file
+from perflint.trace.launch.schedulers import batch, slurm
 from perflint.trace.launch.shell.interpreter import run_script
 from perflint.trace.launch.shell.invocation import SHELLS, shell_invocation
-from perflint.trace.launch.words import word
 
 # Wrappers that start each other without end are cut short here.
 DEEPEST = 24

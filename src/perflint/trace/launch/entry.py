@@ -19,7 +19,7 @@ from perflint.trace.launch.kinds import LaunchKind, launch_kind
 if TYPE_CHECKING:
     from perflint.project.files import Files
     from perflint.trace.context import Tracing
-    from perflint.trace.launch.call import Call, Process
+    from perflint.trace.launch.commands.call import Call, Process
     from perflint.trace.timeline import Timeline
 
 
@@ -38,10 +38,10 @@ def run_command(command: Command, timeline: Timeline, tracing: Tracing) -> None:
 
 def run_shell(source: Value, command: Command, timeline: Timeline, tracing: Tracing) -> None:
     """Trace shell text that another file holds, at the place that its origin gives."""
+    from perflint.trace.launch.commands.source import located
+    from perflint.trace.launch.commands.words import word
     from perflint.trace.launch.shell.interpreter import run_script
     from perflint.trace.launch.shell.invocation import script_text
-    from perflint.trace.launch.source import located
-    from perflint.trace.launch.words import word
 
     call, process = _enter(command, timeline, tracing)
     site = source.origin.span or call.span
@@ -83,7 +83,7 @@ def trace_root(path: str, tracing: Tracing) -> None:
 
 
 def _enter(command: Command, timeline: Timeline, tracing: Tracing) -> tuple[Call, Process]:
-    from perflint.trace.launch.call import Call, Process
+    from perflint.trace.launch.commands.call import Call, Process
     from perflint.trace.launch.dispatch import dispatch
 
     enclosing = (groups for groups, body in walk(tracing.job.body) if body is timeline.body)

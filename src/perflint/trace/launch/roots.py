@@ -8,15 +8,16 @@ from collections.abc import Callable
 from perflint.core.events import Compute
 from perflint.core.job import Group, Job, walk
 from perflint.core.values import at_least
-from perflint.trace.launch import batch, services
-from perflint.trace.launch.call import Call, Process
+from perflint.trace.launch.commands.call import Call, Process
+from perflint.trace.launch.commands.source import Source
+from perflint.trace.launch.commands.words import word
 from perflint.trace.launch.containers import compose, dockerfile, kubernetes
 from perflint.trace.launch.kinds import LaunchKind
+from perflint.trace.launch.launchers import services
 from perflint.trace.launch.make.recipes import trace_makefile
+from perflint.trace.launch.schedulers import batch
 from perflint.trace.launch.shell.interpreter import run_script
 from perflint.trace.launch.shell.invocation import script_file, script_text
-from perflint.trace.launch.source import Source
-from perflint.trace.launch.words import word
 
 _PROCESS_TYPE = re.compile(r"^([\w-]+):[ \t]*(\S.*)", re.MULTILINE)
 

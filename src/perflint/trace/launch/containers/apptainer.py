@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from perflint.trace.launch.call import Call, Process, command_group
+from perflint.trace.launch.commands.call import Call, Process, command_group
+from perflint.trace.launch.commands.env_files import with_env_file
+from perflint.trace.launch.commands.options import Options
 from perflint.trace.launch.containers import images
 from perflint.trace.launch.containers.docker import with_volume
-from perflint.trace.launch.env_files import with_env_file
-from perflint.trace.launch.options import Options
 
 
 def run_apptainer(options: Options, call: Call, process: Process) -> None:

@@ -13,20 +13,20 @@ from perflint.core.spans import Span
 from perflint.core.values import Const, at_least, number_of
 from perflint.trace.config.nodes import Items, Leaf, Node, Table, node_at
 from perflint.trace.config.read import read_config, read_dotenv
-from perflint.trace.launch.call import Build, Call, Process, command_group
+from perflint.trace.launch.commands.call import Build, Call, Process, command_group
+from perflint.trace.launch.commands.devices import cpu_list
+from perflint.trace.launch.commands.env_files import with_env_file
+from perflint.trace.launch.commands.options import PYTHON, Options
+from perflint.trace.launch.commands.paths import find_file
+from perflint.trace.launch.commands.source import Spliced
+from perflint.trace.launch.commands.words import Word, count_of
 from perflint.trace.launch.containers import images
 from perflint.trace.launch.containers.docker import with_volume
 from perflint.trace.launch.containers.dockerfile import Image, enter
 from perflint.trace.launch.containers.manifests import entries_of, items_of, word_of
-from perflint.trace.launch.devices import cpu_list
-from perflint.trace.launch.env_files import with_env_file
-from perflint.trace.launch.options import PYTHON, Options
-from perflint.trace.launch.paths import find_file
 from perflint.trace.launch.shell.expansion import Expander
 from perflint.trace.launch.shell.lexer import Lexer, literal_words
 from perflint.trace.launch.shell.state import State
-from perflint.trace.launch.source import Spliced
-from perflint.trace.launch.words import Word, count_of
 
 _MAIN_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
 _APPENDED = ("volumes", "env_file", "tmpfs", "environment")

@@ -8,14 +8,14 @@ from dataclasses import replace
 from perflint.core.command import Environment
 from perflint.core.resources import Limit, Resources
 from perflint.core.values import number_of
-from perflint.trace.launch.call import Build, Call, Process, command_group
+from perflint.trace.launch.commands.call import Build, Call, Process, command_group
+from perflint.trace.launch.commands.devices import cpu_list
+from perflint.trace.launch.commands.env_files import with_env_file
+from perflint.trace.launch.commands.options import Options
+from perflint.trace.launch.commands.paths import find_file, find_folder
+from perflint.trace.launch.commands.words import Word, count_items, word
 from perflint.trace.launch.containers import images
 from perflint.trace.launch.containers.dockerfile import enter
-from perflint.trace.launch.devices import cpu_list
-from perflint.trace.launch.env_files import with_env_file
-from perflint.trace.launch.options import Options
-from perflint.trace.launch.paths import find_file, find_folder
-from perflint.trace.launch.words import Word, count_items, word
 
 
 def note_build(options: Options, call: Call, process: Process) -> None:

@@ -13,13 +13,13 @@ from typing import NamedTuple
 from perflint.core.spans import Span
 from perflint.core.values import Const, Origin
 from perflint.project.files import Files
-from perflint.trace.launch.call import Build, Call, Process
-from perflint.trace.launch.paths import mounted
+from perflint.trace.launch.commands.call import Build, Call, Process
+from perflint.trace.launch.commands.paths import mounted
+from perflint.trace.launch.commands.source import Source, located
+from perflint.trace.launch.commands.words import Word, word
 from perflint.trace.launch.shell.expansion import Expander
 from perflint.trace.launch.shell.lexer import Lexer
 from perflint.trace.launch.shell.state import State
-from perflint.trace.launch.source import Source, located
-from perflint.trace.launch.words import Word, word
 
 _CONTINUATION = r"{}[ \t]*\n(?:[ \t]*(?:#.*)?\n)*"
 _HERE_DOCUMENT = re.compile(r"<<-?[\"']?(\w+)[\"']?[^\n]*(\n.*?^\s*\1$)", re.DOTALL | re.MULTILINE)

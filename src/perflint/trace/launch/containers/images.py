@@ -8,11 +8,11 @@ import re
 from perflint.core.resources import Limit
 from perflint.core.spans import Span
 from perflint.core.values import Basis, Value, number_of
-from perflint.trace.launch.call import Build, Call, Process
+from perflint.trace.launch.commands.call import Build, Call, Process
+from perflint.trace.launch.commands.devices import memory_bytes
+from perflint.trace.launch.commands.paths import bases
+from perflint.trace.launch.commands.words import Word
 from perflint.trace.launch.containers.dockerfile import Image, build_image
-from perflint.trace.launch.devices import memory_bytes
-from perflint.trace.launch.paths import bases
-from perflint.trace.launch.words import Word
 
 DEFAULT_SHM_BYTES = 64 * 2**20
 _PUBLIC = re.compile(

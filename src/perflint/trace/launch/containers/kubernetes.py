@@ -13,14 +13,14 @@ from perflint.core.resources import Limit, Resources
 from perflint.core.values import Const, Origin, Unknown, Value, at_least, text_of
 from perflint.trace.config.nodes import Items, Node, Table, node_at, value_at
 from perflint.trace.config.read import read_documents
-from perflint.trace.launch import counts
-from perflint.trace.launch.call import Call, Process
+from perflint.trace.launch.commands import counts
+from perflint.trace.launch.commands.call import Call, Process
+from perflint.trace.launch.commands.devices import limit, memory_bytes
+from perflint.trace.launch.commands.words import Word, replaced
 from perflint.trace.launch.containers import images
 from perflint.trace.launch.containers.dockerfile import enter
 from perflint.trace.launch.containers.manifests import entries_of, items_of, word_of
-from perflint.trace.launch.devices import limit, memory_bytes
 from perflint.trace.launch.kinds import text_or_empty
-from perflint.trace.launch.words import Word, replaced
 
 _SHM_REMEDY = "mount an emptyDir with `medium: Memory` and `sizeLimit: {n}` at /dev/shm"
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from perflint.core.values import Const, with_origin
 from perflint.project.files import Files
 from perflint.trace.config.nodes import Items, Leaf, Node, Table
-from perflint.trace.launch.source import located
-from perflint.trace.launch.words import Word
+from perflint.trace.launch.commands.source import located
+from perflint.trace.launch.commands.words import Word
 
 
 def word_of(node: Node | None, files: Files) -> Word | None:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from perflint.core.spans import Span
 from perflint.project.files import Files
+from perflint.trace.launch.commands.source import Source
+from perflint.trace.launch.commands.words import Flags, Text
 from perflint.trace.launch.make.functions import stem_of
 from perflint.trace.launch.make.variables import Variables
-from perflint.trace.launch.source import Source
-from perflint.trace.launch.words import Flags, Text
 
 MOST_FILES = 16
 _LINE = re.compile(r"(?:\\\r?\n|[^\n])++")

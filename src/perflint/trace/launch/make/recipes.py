@@ -10,18 +10,18 @@ from dataclasses import replace
 from perflint.core.command import Ineffective, Setting, Why
 from perflint.core.job import Group, Job, Role, walk
 from perflint.core.values import Const, Value, at_least
-from perflint.trace.launch import counts
-from perflint.trace.launch.call import Call, Process, variable
-from perflint.trace.launch.launchers import in_folder, run_generic
+from perflint.trace.launch.commands import counts
+from perflint.trace.launch.commands.call import Call, Process, variable
+from perflint.trace.launch.commands.options import Options
+from perflint.trace.launch.commands.paths import find_file, find_folder
+from perflint.trace.launch.commands.words import Text, Word, count_of, outline, stretch, word
+from perflint.trace.launch.launchers.generic import in_folder, run_generic
 from perflint.trace.launch.make.functions import stem_of
 from perflint.trace.launch.make.order import MOST_STEPS, Step, any_of, batches, steps_for
 from perflint.trace.launch.make.reader import Makefile, Rule
 from perflint.trace.launch.make.variables import Variable, Variables
-from perflint.trace.launch.options import Options
-from perflint.trace.launch.paths import find_file, find_folder
 from perflint.trace.launch.shell.interpreter import run_script
 from perflint.trace.launch.shell.invocation import script_text
-from perflint.trace.launch.words import Text, Word, count_of, outline, stretch, word
 from perflint.trace.threads import thread_variables
 
 MOST_TARGETS = 60

@@ -8,8 +8,15 @@ from typing import NamedTuple
 
 from perflint.core.spans import Span
 from perflint.core.values import Const, Unknown, Value, labelled
+from perflint.trace.launch.commands.words import (
+    MOST_PIECES,
+    Flags,
+    Text,
+    outline,
+    spelling,
+    stretch,
+)
 from perflint.trace.launch.make.functions import FUNCTIONS, substitute
-from perflint.trace.launch.words import MOST_PIECES, Flags, Text, outline, spelling, stretch
 
 DEEPEST = 12
 MOST_EXPANSIONS = 20_000

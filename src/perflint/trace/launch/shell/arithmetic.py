@@ -21,7 +21,7 @@ from perflint.core.values import (
     range_of,
     with_origin,
 )
-from perflint.trace.launch.words import Text, count_of, outline, stretch, value_of
+from perflint.trace.launch.commands.words import Text, count_of, outline, stretch, value_of
 
 _TOKEN = re.compile(r"[\w#.\0]+|\+\+|--|\*\*|<<=?|>>=?|&&|\|\||[-+*/%&|^<>=!]=|\S")
 _LEVELS = ["||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %", "**"]

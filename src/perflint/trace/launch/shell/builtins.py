@@ -11,13 +11,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from perflint.core.spans import Span
 from perflint.core.values import Const, Origin, Trait, Unknown, at_least, number_of
-from perflint.trace.launch.paths import find_folder
-from perflint.trace.launch.shell.arithmetic import truth
-from perflint.trace.launch.shell.conditions import Condition, Operand
-from perflint.trace.launch.shell.invocation import parse_text, script_file
-from perflint.trace.launch.shell.state import Flow, Status, Variable, numbered
-from perflint.trace.launch.source import Source
-from perflint.trace.launch.words import (
+from perflint.trace.launch.commands.paths import find_folder
+from perflint.trace.launch.commands.source import Source
+from perflint.trace.launch.commands.words import (
     Flags,
     Lines,
     Text,
@@ -28,6 +24,10 @@ from perflint.trace.launch.words import (
     split_text,
     value_of,
 )
+from perflint.trace.launch.shell.arithmetic import truth
+from perflint.trace.launch.shell.conditions import Condition, Operand
+from perflint.trace.launch.shell.invocation import parse_text, script_file
+from perflint.trace.launch.shell.state import Flow, Status, Variable, numbered
 
 if TYPE_CHECKING:
     from perflint.trace.launch.shell.interpreter import Shell

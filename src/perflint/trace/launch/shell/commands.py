@@ -11,18 +11,26 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import Origin, Unknown
-from perflint.trace.launch.call import Call
-from perflint.trace.launch.mounts import after_mount
-from perflint.trace.launch.options import find_launcher, program_name
+from perflint.trace.launch.commands.call import Call
+from perflint.trace.launch.commands.options import find_launcher, program_name
+from perflint.trace.launch.commands.words import (
+    MOST_PIECES,
+    Either,
+    Flags,
+    Text,
+    Unset,
+    Word,
+    outline,
+)
 from perflint.trace.launch.shell import syntax
 from perflint.trace.launch.shell.builtins import BUILTINS
 from perflint.trace.launch.shell.declarations import assign, declare, restore
 from perflint.trace.launch.shell.invocation import shell_invocation
 from perflint.trace.launch.shell.lexer import DECLARATIONS
+from perflint.trace.launch.shell.mounts import after_mount
 from perflint.trace.launch.shell.panes import typed, with_server_variables
 from perflint.trace.launch.shell.state import Flow, Status
 from perflint.trace.launch.shell.utilities import output_of
-from perflint.trace.launch.words import MOST_PIECES, Either, Flags, Text, Unset, Word, outline
 
 if TYPE_CHECKING:
     from perflint.trace.launch.shell.interpreter import Shell

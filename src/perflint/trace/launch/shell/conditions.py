@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from perflint.core.arithmetic import compare
 from perflint.core.values import Const, OneOf
+from perflint.trace.launch.commands.words import Word, count_of
 from perflint.trace.launch.shell.expansion import Expander
 from perflint.trace.launch.shell.state import Status
-from perflint.trace.launch.words import Word, count_of
 
 _NUMERIC = {"-eq": "==", "-ne": "!=", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}
 _ON_FILES = frozenset({"-e", "-f", "-d", "-r", "-s", "-x"})

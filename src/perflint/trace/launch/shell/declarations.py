@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
+from perflint.trace.launch.commands.words import Flags, Word
 from perflint.trace.launch.shell import syntax
 from perflint.trace.launch.shell.state import Status, Variable
-from perflint.trace.launch.words import Flags, Word
 
 if TYPE_CHECKING:
     from perflint.trace.launch.shell.interpreter import Shell

@@ -20,19 +20,7 @@ from perflint.core.values import (
     number_of,
     with_origin,
 )
-from perflint.trace.launch.shell import arithmetic
-from perflint.trace.launch.shell.braces import expand_braces
-from perflint.trace.launch.shell.edits import edit
-from perflint.trace.launch.shell.state import State, Status, Variable
-from perflint.trace.launch.shell.syntax import (
-    Arithmetic,
-    Literal,
-    Parameter,
-    Part,
-    Substitution,
-    Token,
-)
-from perflint.trace.launch.words import (
+from perflint.trace.launch.commands.words import (
     MOST_PIECES,
     Either,
     Flags,
@@ -46,6 +34,18 @@ from perflint.trace.launch.words import (
     spelling,
     split_text,
     value_of,
+)
+from perflint.trace.launch.shell import arithmetic
+from perflint.trace.launch.shell.braces import expand_braces
+from perflint.trace.launch.shell.edits import edit
+from perflint.trace.launch.shell.state import State, Status, Variable
+from perflint.trace.launch.shell.syntax import (
+    Arithmetic,
+    Literal,
+    Parameter,
+    Part,
+    Substitution,
+    Token,
 )
 
 # A counter's origin would otherwise hold every earlier pass.

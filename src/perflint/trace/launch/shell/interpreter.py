@@ -10,8 +10,10 @@ from functools import partial
 from perflint.core.command import Environment, Ineffective, Why
 from perflint.core.spans import Span
 from perflint.core.values import Const, Origin, Unknown, Value, derived, with_origin
-from perflint.trace.launch.call import Call, Process
-from perflint.trace.launch.paths import bases, find_file, find_folder
+from perflint.trace.launch.commands.call import Call, Process
+from perflint.trace.launch.commands.paths import bases, find_file, find_folder
+from perflint.trace.launch.commands.source import file_text
+from perflint.trace.launch.commands.words import MOST_PIECES, Either, Flags, Text, Word, part_of
 from perflint.trace.launch.shell import commands, loops, syntax
 from perflint.trace.launch.shell.arithmetic import truth
 from perflint.trace.launch.shell.conditions import Condition, Operand, matches
@@ -20,8 +22,6 @@ from perflint.trace.launch.shell.invocation import Invocation
 from perflint.trace.launch.shell.record import Record, Run
 from perflint.trace.launch.shell.replay import replay
 from perflint.trace.launch.shell.state import Flow, State, Status, Variable, merged
-from perflint.trace.launch.source import file_text
-from perflint.trace.launch.words import MOST_PIECES, Either, Flags, Text, Word, part_of
 from perflint.trace.threads import thread_variables
 
 # Past this many statements each loop is visited once; at twice as many the script is given up.

@@ -8,12 +8,12 @@ from perflint.core.errors import Unreadable
 from perflint.core.spans import Span
 from perflint.core.values import Const
 from perflint.project.files import Files
-from perflint.trace.launch.call import Call
+from perflint.trace.launch.commands.call import Call
+from perflint.trace.launch.commands.paths import find_file
+from perflint.trace.launch.commands.source import Spliced
+from perflint.trace.launch.commands.words import Text, Word
 from perflint.trace.launch.kinds import SHEBANG, SUFFIXES
-from perflint.trace.launch.paths import find_file
 from perflint.trace.launch.shell.parser import Script, parse, parse_file
-from perflint.trace.launch.source import Spliced
-from perflint.trace.launch.words import Text, Word
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash"})
 

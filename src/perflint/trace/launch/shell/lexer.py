@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from perflint.core.values import Const, Origin, Unknown
+from perflint.trace.launch.commands.source import Source
+from perflint.trace.launch.commands.words import Word, joined
 from perflint.trace.launch.shell.syntax import (
     Arithmetic,
     Assignment,
@@ -23,8 +25,6 @@ from perflint.trace.launch.shell.syntax import (
     Substitution,
     Token,
 )
-from perflint.trace.launch.source import Source
-from perflint.trace.launch.words import Word, joined
 
 DECLARATIONS = frozenset({"export", "local", "declare", "typeset", "readonly"})
 _BLANK = re.compile(r"(?:[ \t\r]+|\\\r?\n|#[^\n]*)*")

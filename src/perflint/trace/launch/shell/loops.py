@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import Origin, Trait, Unknown, Value, at_least, number_of
+from perflint.trace.launch.commands.words import Either, Flags, Lines, Text, Word
 from perflint.trace.launch.shell import syntax
 from perflint.trace.launch.shell.record import Run
 from perflint.trace.launch.shell.state import Flow, Status, Variable
-from perflint.trace.launch.words import Either, Flags, Lines, Text, Word
 
 if TYPE_CHECKING:
     from perflint.trace.launch.shell.interpreter import Shell

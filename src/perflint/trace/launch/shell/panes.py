@@ -5,9 +5,17 @@ from __future__ import annotations
 import re
 
 from perflint.core.values import Const
-from perflint.trace.launch.call import Call
+from perflint.trace.launch.commands.call import Call
+from perflint.trace.launch.commands.words import (
+    Text,
+    Word,
+    joined,
+    outline,
+    replaced,
+    split_text,
+    word,
+)
 from perflint.trace.launch.shell.record import Record
-from perflint.trace.launch.words import Text, Word, joined, outline, replaced, split_text, word
 
 _ENTER = re.compile(r"Enter|ENTER|enter|C-m|C-j|KPEnter")
 _LINE_END = r"(?:\\n|\\r|\\015|\^M|\n|\r)$"

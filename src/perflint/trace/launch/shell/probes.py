@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from perflint.core.arithmetic import calculate
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Value, derived, number_of, with_origin
-from perflint.trace.launch.devices import with_visible_gpus
-from perflint.trace.launch.words import Lines, Text, Word, count_of
+from perflint.trace.launch.commands.devices import with_visible_gpus
+from perflint.trace.launch.commands.words import Lines, Text, Word, count_of
 from perflint.trace.readings import apply, read_hardware
 from perflint.trace.threads import is_invalid
 

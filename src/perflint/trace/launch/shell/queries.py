@@ -10,8 +10,8 @@ from perflint.core.spans import Span
 from perflint.core.values import Const
 from perflint.trace.config.nodes import value_at
 from perflint.trace.config.read import read_documents
-from perflint.trace.launch.paths import find_file
-from perflint.trace.launch.words import Text, Word
+from perflint.trace.launch.commands.paths import find_file
+from perflint.trace.launch.commands.words import Text, Word
 
 if TYPE_CHECKING:
     from perflint.trace.launch.shell.interpreter import Shell

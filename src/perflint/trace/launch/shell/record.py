@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from perflint.core.spans import Span
 from perflint.core.values import Value
-from perflint.trace.launch.call import Call
-from perflint.trace.launch.words import Text, Word
+from perflint.trace.launch.commands.call import Call
+from perflint.trace.launch.commands.words import Text, Word
 
 
 @dataclass(slots=True, eq=False)

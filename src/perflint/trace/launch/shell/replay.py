@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from perflint.core.command import Setting
 from perflint.core.job import Group
 from perflint.core.values import Bounds, Const, Origin, Value, number_of
-from perflint.trace.launch.call import Call, Process, command_group
-from perflint.trace.launch.mounts import is_remounted
+from perflint.trace.launch.commands.call import Call, Process, command_group
+from perflint.trace.launch.commands.words import Word, outline, varied, varied_line
+from perflint.trace.launch.shell.mounts import is_remounted
 from perflint.trace.launch.shell.record import Run
-from perflint.trace.launch.words import Word, outline, varied, varied_line
 
 # The most lines of one script that the same program is traced for.
 MOST_LINES = 12

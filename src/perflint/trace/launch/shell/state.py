@@ -10,9 +10,8 @@ from functools import cached_property
 from perflint.core.command import Ineffective, Setting
 from perflint.core.spans import Span
 from perflint.core.values import Const, Origin, Unknown, Value
-from perflint.trace.launch.call import variable
-from perflint.trace.launch.shell.syntax import Block
-from perflint.trace.launch.words import (
+from perflint.trace.launch.commands.call import variable
+from perflint.trace.launch.commands.words import (
     Either,
     Flags,
     Text,
@@ -22,6 +21,7 @@ from perflint.trace.launch.words import (
     outline,
     split_text,
 )
+from perflint.trace.launch.shell.syntax import Block
 
 # Parts the items of an array while they are held as one text.
 _BETWEEN_ITEMS = Const("\x1f")

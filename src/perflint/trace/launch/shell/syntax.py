@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from perflint.core.spans import Span
-from perflint.trace.launch.words import Text
+from perflint.trace.launch.commands.words import Text
 
 
 class Literal(NamedTuple):

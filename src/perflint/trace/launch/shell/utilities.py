@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from perflint.core.spans import Span
 from perflint.core.values import Const, Origin, Unknown, Value, derived, number_of, with_origin
-from perflint.trace.launch.shell.braces import counted
-from perflint.trace.launch.shell.probes import CoreLines, lscpu, probe
-from perflint.trace.launch.shell.queries import setting_in_file
-from perflint.trace.launch.words import (
+from perflint.trace.launch.commands.words import (
     Lines,
     Text,
     Word,
@@ -26,6 +23,9 @@ from perflint.trace.launch.words import (
     split_text,
     value_of,
 )
+from perflint.trace.launch.shell.braces import counted
+from perflint.trace.launch.shell.probes import CoreLines, lscpu, probe
+from perflint.trace.launch.shell.queries import setting_in_file
 
 if TYPE_CHECKING:
     from perflint.trace.launch.shell.interpreter import Shell

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, ClassVar
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Unknown
 from perflint.trace.config.words import word_node
-from perflint.trace.python.classes import Instance
-from perflint.trace.python.containers import exact_items
 from perflint.trace.python.frameworks.config.loaders import loaded, path_in, read_file
 from perflint.trace.python.frameworks.config.trees import (
     MAPPING_TYPES,
@@ -23,11 +21,13 @@ from perflint.trace.python.frameworks.config.trees import (
     objects_of,
     set_spelt_path,
 )
-from perflint.trace.python.objects import NONE, Call, Obj, Object, is_none
-from perflint.trace.python.registry import CALLS, CONSTRUCTORS, intrinsic
+from perflint.trace.python.machine.objects import NONE, Call, Obj, Object, is_none
+from perflint.trace.python.machine.registry import CALLS, CONSTRUCTORS, intrinsic
+from perflint.trace.python.semantics.classes import Instance
+from perflint.trace.python.semantics.containers import exact_items
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 _MOST_BASES = 10
 

@@ -11,7 +11,7 @@ from perflint.core.errors import Unreadable
 from perflint.core.values import Const
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 _CONFIG = r"[\w./-]+\.(?:ya?ml|json|toml|py)\b"
 MOST_PAGES = 12

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from perflint.core.values import UNKNOWN, Const
 from perflint.trace.config.read import read_dotenv
-from perflint.trace.python.containers import Dictionary
 from perflint.trace.python.frameworks.config.loaders import path_in
-from perflint.trace.python.objects import (
+from perflint.trace.python.machine.objects import (
     FALSE,
     NONE,
     TRUE,
@@ -21,10 +20,11 @@ from perflint.trace.python.objects import (
     string,
     truth,
 )
-from perflint.trace.python.registry import intrinsic
+from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.semantics.containers import Dictionary
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 
 def _nearest(vm: Interpreter, name: str, folder: str) -> str:

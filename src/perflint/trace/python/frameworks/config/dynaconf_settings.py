@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Value, number_of
-from perflint.trace.python.containers import Dictionary, exact_items
 from perflint.trace.python.frameworks.config.loaders import path_in, read_file
 from perflint.trace.python.frameworks.config.trees import mapping_of
-from perflint.trace.python.objects import NONE, Call, Native, Obj, Object, string, truth
-from perflint.trace.python.registry import intrinsic
+from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object, string, truth
+from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.semantics.containers import Dictionary, exact_items
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 _FOLLOWED = {"settings_files", "settings_file", "envvar_prefix", "environments", "env"}
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import Const, OneOf, Unknown, Value, labelled, number_of, with_origin
-from perflint.trace.python import queries, syntax
-from perflint.trace.python.classes import Class, Instance
-from perflint.trace.python.containers import Dictionary, Sequence
-from perflint.trace.python.frames import Frame
 from perflint.trace.python.frameworks.config.trees import Mandatory, mapping_of
-from perflint.trace.python.functions import Bound, Function, underlying
-from perflint.trace.python.objects import Call, Obj, Object, string
+from perflint.trace.python.machine.frames import Frame
+from perflint.trace.python.machine.objects import Call, Obj, Object, string
+from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.semantics.classes import Class, Instance
+from perflint.trace.python.semantics.containers import Dictionary, Sequence
+from perflint.trace.python.semantics.functions import Bound, Function, underlying
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 NAMED_TUPLES = ("typing.NamedTuple", "typing_extensions.NamedTuple")
 MODELS = ("pydantic.BaseModel", "pydantic.main.BaseModel", "pydantic.v1.BaseModel")

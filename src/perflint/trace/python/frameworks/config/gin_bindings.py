@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from perflint.core.lines import Lines
 from perflint.core.values import UNKNOWN, Const, Origin, Unknown
 from perflint.trace.config.words import typed
-from perflint.trace.python.classes import Class
-from perflint.trace.python.containers import exact_items
 from perflint.trace.python.frameworks.config.loaders import path_in
-from perflint.trace.python.functions import Wrapped, underlying
-from perflint.trace.python.objects import NONE, Call, Native, Obj, Object, is_none, string
-from perflint.trace.python.registry import intrinsic
+from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object, is_none, string
+from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.semantics.classes import Class
+from perflint.trace.python.semantics.containers import exact_items
+from perflint.trace.python.semantics.functions import Wrapped, underlying
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 _BINDINGS, _UNREAD = "gin bindings", "gin has unread bindings"
 _DEEPEST_INCLUDE = 4

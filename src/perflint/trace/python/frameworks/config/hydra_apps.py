@@ -14,9 +14,6 @@ from perflint.trace.config.hydra.interpolation import keys_of
 from perflint.trace.config.hydra.overrides import Override, parse_override, sweep_size
 from perflint.trace.config.nodes import Items, Leaf, Node, Table
 from perflint.trace.config.words import split_assignment
-from perflint.trace.python.containers import Dictionary, exact_items, sequence
-from perflint.trace.python.frameworks.config.binding import locate
-from perflint.trace.python.frameworks.config.command_line import Scanned, command_line, scan
 from perflint.trace.python.frameworks.config.loaders import path_in
 from perflint.trace.python.frameworks.config.omega_nodes import HYDRA_NODE, DictConfig
 from perflint.trace.python.frameworks.config.omegaconf_calls import created
@@ -30,9 +27,9 @@ from perflint.trace.python.frameworks.config.trees import (
     objects_of,
     set_path,
 )
-from perflint.trace.python.functions import Bound, Wrapped, underlying
-from perflint.trace.python.library import library_part
-from perflint.trace.python.objects import (
+from perflint.trace.python.frameworks.flags.binding import locate
+from perflint.trace.python.frameworks.flags.command_line import Scanned, command_line, scan
+from perflint.trace.python.machine.objects import (
     FALSE,
     NONE,
     TRUE,
@@ -46,11 +43,14 @@ from perflint.trace.python.objects import (
     string,
     truth,
 )
-from perflint.trace.python.registry import intrinsic
-from perflint.trace.python.store import MISSING
+from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.machine.store import MISSING
+from perflint.trace.python.semantics.containers import Dictionary, exact_items, sequence
+from perflint.trace.python.semantics.externals import library_part
+from perflint.trace.python.semantics.functions import Bound, Wrapped, underlying
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 _STORED, _FOLDER = "hydra store", "hydra folder"
 _WITH_VALUE = {

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar
 
 from perflint.core.values import UNKNOWN, Const, Unknown
-from perflint.trace.python.containers import Dictionary, exact_items
 from perflint.trace.python.frameworks.config.fields import converted
 from perflint.trace.python.frameworks.config.loaders import loaded
 from perflint.trace.python.frameworks.config.trees import (
@@ -14,11 +13,12 @@ from perflint.trace.python.frameworks.config.trees import (
     mapping_of,
     merge_into,
 )
-from perflint.trace.python.objects import NONE, Call, Obj, boolean, scalar, string
-from perflint.trace.python.registry import intrinsic
+from perflint.trace.python.machine.objects import NONE, Call, Obj, boolean, scalar, string
+from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.semantics.containers import Dictionary, exact_items
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 
 def _getter(kind: str) -> Method:

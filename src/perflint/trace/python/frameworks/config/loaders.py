@@ -11,11 +11,9 @@ from perflint.core.values import UNKNOWN, Const, OneOf, Unknown
 from perflint.trace.config.nodes import Node
 from perflint.trace.config.read import read_documents
 from perflint.trace.config.words import word_node
-from perflint.trace.python import loading, text
-from perflint.trace.python.containers import Dictionary, sequence
+from perflint.trace.python.domains.data import loading
 from perflint.trace.python.frameworks.config.trees import copied, objects_of
-from perflint.trace.python.library import construct
-from perflint.trace.python.objects import (
+from perflint.trace.python.machine.objects import (
     NONE,
     Call,
     Either,
@@ -26,10 +24,13 @@ from perflint.trace.python.objects import (
     options_of,
     string,
 )
-from perflint.trace.python.registry import intrinsic
+from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.semantics import text
+from perflint.trace.python.semantics.containers import Dictionary, sequence
+from perflint.trace.python.semantics.externals import construct
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 # A larger file is data, such as annotations or a vocabulary, and holds no settings.
 LARGEST_CONFIG_BYTES = 256 * 1024

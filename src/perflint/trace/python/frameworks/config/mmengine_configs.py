@@ -8,11 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Unknown
 from perflint.trace.config.words import split_assignment, word_node
-from perflint.trace.python import queries, syntax
-from perflint.trace.python.containers import Dictionary, Sequence, exact_items
-from perflint.trace.python.frames import Frame, Scope
 from perflint.trace.python.frameworks.config.attribute_dicts import register
-from perflint.trace.python.frameworks.config.command_line import command_line
 from perflint.trace.python.frameworks.config.loaders import path_in, read_file
 from perflint.trace.python.frameworks.config.runner_files import note_use
 from perflint.trace.python.frameworks.config.trees import (
@@ -27,14 +23,18 @@ from perflint.trace.python.frameworks.config.trees import (
     objects_of,
     set_path,
 )
-from perflint.trace.python.imports import Module, Pending
-from perflint.trace.python.modules_cache import load_tree
-from perflint.trace.python.objects import NONE, Call, Obj, Object, is_none, string, truth
-from perflint.trace.python.registry import intrinsic
-from perflint.trace.python.store import MISSING
+from perflint.trace.python.frameworks.flags.command_line import command_line
+from perflint.trace.python.machine.frames import Frame, Scope
+from perflint.trace.python.machine.objects import NONE, Call, Obj, Object, is_none, string, truth
+from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.machine.store import MISSING
+from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.parsing.tree_cache import load_tree
+from perflint.trace.python.semantics.containers import Dictionary, Sequence, exact_items
+from perflint.trace.python.semantics.imports import Module, Pending
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 _DEEPEST_BASE = 12
 _MOST_FILES = 200

@@ -6,23 +6,23 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown
-from perflint.trace.python import loops
-from perflint.trace.python.classes import Instance
-from perflint.trace.python.containers import exact_items
-from perflint.trace.python.frames import Flow
-from perflint.trace.python.frameworks.config.binding import locate
+from perflint.trace.python.evaluation import loops
 from perflint.trace.python.frameworks.config.mmengine_configs import ConfigLoader
 from perflint.trace.python.frameworks.config.trees import get_path, keywords_of, mapping_of
-from perflint.trace.python.objects import NONE, Call, Native, Obj, Object, is_none, string
-from perflint.trace.python.registry import (
+from perflint.trace.python.frameworks.flags.binding import locate
+from perflint.trace.python.machine.frames import Flow
+from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object, is_none, string
+from perflint.trace.python.machine.registry import (
     base_constructor,
     class_method,
     intrinsic,
     intrinsic_value,
 )
+from perflint.trace.python.semantics.classes import Instance
+from perflint.trace.python.semantics.containers import exact_items
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 _REGISTERED = "mmengine modules"
 _ROOT_REGISTRIES = ("RUNNERS", "DATASETS", "TRANSFORMS", "MODELS", "HOOKS", "FUNCTIONS")

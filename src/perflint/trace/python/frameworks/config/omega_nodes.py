@@ -18,7 +18,6 @@ from perflint.trace.config.hydra.interpolation import (
     parse_template,
 )
 from perflint.trace.config.words import typed
-from perflint.trace.python.containers import Dictionary, Sequence
 from perflint.trace.python.frameworks.config.fields import as_mapping
 from perflint.trace.python.frameworks.config.trees import (
     MAPPING_TYPES,
@@ -28,11 +27,12 @@ from perflint.trace.python.frameworks.config.trees import (
     get_path,
     merge_into,
 )
-from perflint.trace.python.library import External
-from perflint.trace.python.objects import NONE, Call, Obj, Object, scalar, string
+from perflint.trace.python.machine.objects import NONE, Call, Obj, Object, scalar, string
+from perflint.trace.python.semantics.containers import Dictionary, Sequence
+from perflint.trace.python.semantics.externals import External
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 RESOLVERS = "omegaconf resolvers"  # the key, in `vm.shared`, of those that the code registered
 HYDRA_NODE = "hydra node"

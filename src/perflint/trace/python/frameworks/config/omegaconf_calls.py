@@ -8,8 +8,6 @@ from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value
 from perflint.trace.config.hydra.interpolation import keys_of
 from perflint.trace.config.words import split_assignment, word_node
-from perflint.trace.python.containers import Sequence
-from perflint.trace.python.frameworks.config.command_line import command_line
 from perflint.trace.python.frameworks.config.loaders import loaded
 from perflint.trace.python.frameworks.config.omega_nodes import RESOLVERS, DictConfig
 from perflint.trace.python.frameworks.config.trees import (
@@ -21,11 +19,22 @@ from perflint.trace.python.frameworks.config.trees import (
     set_path,
     set_spelt_path,
 )
-from perflint.trace.python.objects import NONE, Call, Obj, Object, boolean, is_none, string, truth
-from perflint.trace.python.registry import intrinsic, intrinsic_value
+from perflint.trace.python.frameworks.flags.command_line import command_line
+from perflint.trace.python.machine.objects import (
+    NONE,
+    Call,
+    Obj,
+    Object,
+    boolean,
+    is_none,
+    string,
+    truth,
+)
+from perflint.trace.python.machine.registry import intrinsic, intrinsic_value
+from perflint.trace.python.semantics.containers import Sequence
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 
 def _methods(*names: str) -> list[str]:

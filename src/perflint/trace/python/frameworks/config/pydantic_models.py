@@ -8,10 +8,6 @@ from typing import TYPE_CHECKING
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value
 from perflint.trace.config.read import read_dotenv
-from perflint.trace.python.classes import Class, Instance
-from perflint.trace.python.containers import OTHER_KEYS, Dictionary, exact_items, sequence
-from perflint.trace.python.frames import Frame
-from perflint.trace.python.frameworks.config.binding import Binder
 from perflint.trace.python.frameworks.config.fields import (
     MODELS,
     SETTINGS,
@@ -27,11 +23,24 @@ from perflint.trace.python.frameworks.config.trees import (
     merge_into,
     set_path,
 )
-from perflint.trace.python.objects import NONE, Call, Native, Obj, Object, is_none, string, truth
-from perflint.trace.python.registry import base_constructor, class_method, intrinsic
+from perflint.trace.python.frameworks.flags.binding import Binder
+from perflint.trace.python.machine.frames import Frame
+from perflint.trace.python.machine.objects import (
+    NONE,
+    Call,
+    Native,
+    Obj,
+    Object,
+    is_none,
+    string,
+    truth,
+)
+from perflint.trace.python.machine.registry import base_constructor, class_method, intrinsic
+from perflint.trace.python.semantics.classes import Class, Instance
+from perflint.trace.python.semantics.containers import OTHER_KEYS, Dictionary, exact_items, sequence
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 
 def _class_methods(*names: str) -> list[str]:

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown
-from perflint.trace.python.classes import Class, Instance
-from perflint.trace.python.containers import OTHER_KEYS, Dictionary, exact_items, sequence
 from perflint.trace.python.frameworks.config.fields import (
     NAMED_TUPLES,
     Factory,
@@ -18,7 +16,7 @@ from perflint.trace.python.frameworks.config.fields import (
     record_fields,
 )
 from perflint.trace.python.frameworks.config.trees import Mandatory
-from perflint.trace.python.objects import (
+from perflint.trace.python.machine.objects import (
     TRUE,
     Call,
     Iteration,
@@ -29,10 +27,12 @@ from perflint.trace.python.objects import (
     string,
     truth,
 )
-from perflint.trace.python.registry import base_constructor, intrinsic, intrinsic_value
+from perflint.trace.python.machine.registry import base_constructor, intrinsic, intrinsic_value
+from perflint.trace.python.semantics.classes import Class, Instance
+from perflint.trace.python.semantics.containers import OTHER_KEYS, Dictionary, exact_items, sequence
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 _DEEPEST_RECORD = 8
 _DECORATORS = (

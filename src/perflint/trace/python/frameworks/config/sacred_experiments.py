@@ -9,9 +9,6 @@ from typing import TYPE_CHECKING
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Value, labelled, text_of
 from perflint.trace.config.words import split_assignment, word_node
-from perflint.trace.python.containers import Dictionary, exact_items
-from perflint.trace.python.frames import Frame, Scope
-from perflint.trace.python.frameworks.config.command_line import UNREAD, command_line, scan
 from perflint.trace.python.frameworks.config.loaders import loaded
 from perflint.trace.python.frameworks.config.trees import (
     copied,
@@ -21,12 +18,15 @@ from perflint.trace.python.frameworks.config.trees import (
     objects_of,
     set_path,
 )
-from perflint.trace.python.functions import Function, Wrapped, underlying
-from perflint.trace.python.objects import NONE, Call, Native, Obj, Object, is_none, string
-from perflint.trace.python.registry import intrinsic
+from perflint.trace.python.frameworks.flags.command_line import UNREAD, command_line, scan
+from perflint.trace.python.machine.frames import Frame, Scope
+from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object, is_none, string
+from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.semantics.containers import Dictionary, exact_items
+from perflint.trace.python.semantics.functions import Function, Wrapped, underlying
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 
 class Ingredient(Object):

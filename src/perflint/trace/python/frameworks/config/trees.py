@@ -9,8 +9,18 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Origin, Unknown
 from perflint.trace.config.nodes import Items, Leaf, Node
-from perflint.trace.python.classes import Instance
-from perflint.trace.python.containers import (
+from perflint.trace.python.machine.objects import (
+    NONE,
+    Call,
+    Either,
+    Native,
+    Obj,
+    merge,
+    options_of,
+    string,
+)
+from perflint.trace.python.semantics.classes import Instance
+from perflint.trace.python.semantics.containers import (
     OTHER_KEYS,
     Content,
     Dictionary,
@@ -18,10 +28,9 @@ from perflint.trace.python.containers import (
     Sequence,
     exact_items,
 )
-from perflint.trace.python.objects import NONE, Call, Either, Native, Obj, merge, options_of, string
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 # Code can build a dictionary that contains itself, or doubles at every level.
 DEEPEST = 40

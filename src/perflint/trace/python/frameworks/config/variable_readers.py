@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const
-from perflint.trace.python.frameworks.system import Environ
-from perflint.trace.python.library import External
-from perflint.trace.python.objects import Call, Native, Obj, Object
-from perflint.trace.python.registry import intrinsic
+from perflint.trace.python.frameworks.stdlib.system import Environ
+from perflint.trace.python.machine.objects import Call, Native, Obj, Object
+from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.semantics.externals import External
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 
 def _load_file(vm: Interpreter, call: Call) -> Obj:

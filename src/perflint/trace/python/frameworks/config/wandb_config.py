@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Unknown
-from perflint.trace.python.containers import OTHER_KEYS, Dictionary
 from perflint.trace.python.frameworks.config.loaders import loaded
 from perflint.trace.python.frameworks.config.trees import AttributeDict, merge_into
-from perflint.trace.python.objects import NONE, Call, Obj, string
-from perflint.trace.python.registry import intrinsic, intrinsic_value
+from perflint.trace.python.machine.objects import NONE, Call, Obj, string
+from perflint.trace.python.machine.registry import intrinsic, intrinsic_value
+from perflint.trace.python.semantics.containers import OTHER_KEYS, Dictionary
 
 if TYPE_CHECKING:
-    from perflint.trace.python.interpreter import Interpreter
+    from perflint.trace.python.machine.interpreter import Interpreter
 
 _CONFIG, _SWEPT = "wandb config", "wandb sweep"
 

@@ -1,0 +1,1 @@
+"""What is being measured: arrays, threads and how often a line runs."""

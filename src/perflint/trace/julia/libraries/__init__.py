@@ -1,0 +1,1 @@
+"""Base, the standard library and modelled packages."""

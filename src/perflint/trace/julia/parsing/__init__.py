@@ -1,0 +1,1 @@
+"""From text to the tree that the interpreter runs."""

@@ -1,0 +1,1 @@
+"""A command, its words and options, and the process that runs it."""

@@ -1,0 +1,1 @@
+"""Batch schedulers, and what they grant a job."""

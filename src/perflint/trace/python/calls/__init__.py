@@ -1,0 +1,1 @@
+"""A call that leaves the project, with a model or without one."""

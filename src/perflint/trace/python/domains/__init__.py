@@ -1,0 +1,1 @@
+"""What is being measured. Each folder knows one concern."""

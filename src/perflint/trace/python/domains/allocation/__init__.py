@@ -1,0 +1,1 @@
+"""What loops allocate, grow, keep and collect."""

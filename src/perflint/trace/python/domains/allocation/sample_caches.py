@@ -1,0 +1,70 @@
+"""Caches that a loader's workers fill, each for itself, with an entry for every sample."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from perflint.core.data import Data, DataKind
+from perflint.core.events import Retain, Retained
+from perflint.core.spans import Span
+from perflint.core.values import Const, Trait, at_least, range_of
+from perflint.trace.python.domains.allocation import accumulator_idioms
+from perflint.trace.python.domains.data import loading
+from perflint.trace.python.domains.data.arrays import Array
+from perflint.trace.python.machine.objects import Obj, is_none, scalar
+from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.semantics.containers import Dictionary, Sequence
+
+if TYPE_CHECKING:
+    from perflint.trace.python.machine.interpreter import Interpreter
+
+_FILLED = "filled containers"  # by a loop, before any worker started
+_FEW_ENTRIES = 100
+_REMEDY = "decode the samples once into files and open those memory-mapped, or bound the cache"
+
+
+def note_entry(
+    vm: Interpreter, owner: Dictionary | Sequence, key: Obj, value: Obj, span: Span
+) -> bool:
+    """`owner[key] = value` in a loop. Returns whether a loader's worker inherited the container."""
+    filled = vm.shared.setdefault(_FILLED, set())
+    if not vm.process.is_loader and not isinstance(key, Const) and not is_none(value):
+        filled.add(owner)
+    if not vm.process.is_loader or owner.process is vm.process:
+        return False
+    if (
+        Trait.RANK in key.origin.traits
+        and not isinstance(value, Const)
+        and owner not in filled
+        and range_of(scalar(key))[1] >= _FEW_ENTRIES
+        and not accumulator_idioms.bounds_a_cache(vm)
+        and not queries.opens_a_file(vm.frame.statement)
+    ):
+        keep(vm, owner, value, span)
+    return True
+
+
+def filling_handler(node: syntax.Try) -> syntax.Block:
+    """The lines that supply an entry when its look-up fails, as it does on a sample's first use."""
+    looked_up = {queries.path_of(each) for each in queries.walk(node.body)} - {None}
+    for handler in node.handlers:
+        lines = (line for line in handler.body if isinstance(line, syntax.Assign))
+        paths = (queries.path_of(target) for line in lines for target in line.targets)
+        if any(path in looked_up and path[-1] == "*" for path in filter(None, paths)):
+            return handler.body
+    return ()
+
+
+def keep(vm: Interpreter, holder: object, value: Obj, span: Span) -> None:
+    """A loader's worker keeps something for each sample."""
+    is_map = isinstance(value, Array) and (value.is_mapped or value.kind is DataKind.MEMORY_MAP)
+    if is_map or isinstance(value, loading.OnDisk):
+        return  # the workers share its pages
+    entry = value.data if isinstance(value, Array) else None
+    data = Data(DataKind.OTHER, span, "the cache", remedy=_REMEDY)
+    samples = vm.passes[0].loop.trips
+    if entry is not None and at_least(entry.bytes) and at_least(samples):
+        data.bytes = Const(at_least(entry.bytes) * at_least(samples))
+    event = Retain(span=span, what=Retained.CACHE, data=data, remedy=_REMEDY)
+    with vm.timeline.at(vm.timeline.place._replace(rare_within=0)):
+        vm.accumulators.unless_trimmed(event, holder, [])

@@ -1,0 +1,1 @@
+"""Arrays, tensors, networks and graphs: their sizes and where they come from."""

@@ -1,0 +1,172 @@
+"""What the use of a loaded file shows of its contents: arrays, text or lines that are kept."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from perflint.core.spans import Span
+from perflint.trace.python.machine.objects import Call, Object, string
+from perflint.trace.python.parsing import queries, syntax
+
+if TYPE_CHECKING:
+    from perflint.trace.python.machine.interpreter import Interpreter
+
+ARRAY_MEMBERS = ("shape", "dtype", "ndim", "astype", "reshape", "transpose", "iloc", "toarray")
+GRAPH_COUNTS = {
+    prefix + what: what for prefix in ("num_", "number_of_") for what in ("nodes", "edges")
+}
+_TAKE_ARRAYS = ("from_numpy", "fromarray")
+_TAKE_TEXT = ("open", "imread", "read_image", "tokenizer", "tokenize", "encode", "encode_plus")
+_SPLITS = ("train", "val", "valid", "test")
+# The last words of members' names, without a final "s".
+_SETTINGS = (
+    *("meta", "metadata", "info", "config", "header", "version", "shape", "stat", "count"),
+    *("mean", "std", "min", "max", "scale", "classe", "categorie", "column", "size", "dim"),
+)
+_PER_SAMPLE = (
+    *("label", "y", "id", "idx", "name", "key", "offset", "length", "len", "split", "fold"),
+    *("time", "timestamp", "date", "lat", "lon", "latitude", "longitude", "filename", "path"),
+)
+_DRAINS = ("list", "tuple", "sorted", "extend")
+_TEXT_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "findall", "tokenize")
+
+
+def asks_for_arrow(call: Call) -> bool:
+    """Whether a frame is read or converted with a back end or a type of Arrow's."""
+    given = [*call.args, *(call.keywords.get(name) for name in ("dtype", "dtype_backend"))]
+    given += [part for each in given if isinstance(each, Object) for part in each.parts()]
+    words = (string(each) or "".join(getattr(each, "types", ())) for each in given)
+    return any(word.endswith(("pyarrow", "[pyarrow]", "ArrowDtype")) for word in words)
+
+
+def is_called(vm: Interpreter, span: Span) -> bool:
+    calls = (each for each in queries.walk(vm.frame.statement) if type(each) is syntax.Call)
+    return any(each.function.at == span[1:] for each in calls)
+
+
+def is_side_member(name: str | None, *, per_sample: bool = True) -> bool:
+    """Whether a member's name says that it describes the bulk of its file, and is not that bulk."""
+    words = re.findall(r"[a-z]+", (name or "").rpartition("/")[2].lower())
+    words = [word.removesuffix("s") for word in words if word not in _SPLITS]
+    if not words:
+        return False
+    is_count = words[0] in ("n", "num")
+    return is_count or words[-1] in _SETTINGS or (per_sample and words[-1] in _PER_SAMPLE)
+
+
+def is_used_as_scalar(vm: Interpreter, span: Span) -> bool:
+    """Whether what a subscript gives is converted to one number or string."""
+    member = _subscript_at(vm, span)
+    return member is not None and _is_among(vm, member, _scalars_in)
+
+
+def _scalars_in(line: syntax.Statement | None) -> list[syntax.Expr]:
+    calls = (node for node in queries.walk(line) if isinstance(node, syntax.Call))
+    scalar_types = (("int",), ("float",), ("bool",), ("range",))
+    return [
+        each.args[0]
+        for each in calls
+        if each.args and queries.path_of(each.function) in scalar_types
+    ]
+
+
+def is_indexed_as_array(vm: Interpreter, span: Span) -> bool:
+    """Whether a subscript has several axes, or what it gives is used as only an array can be."""
+    row = _subscript_at(vm, span)
+    if row is not None and isinstance(row.key, syntax.Display):
+        return not all(isinstance(axis, syntax.Name) for axis in row.key.items)
+    return row is not None and _is_among(vm, row, _arrays_in)
+
+
+def is_used_as_text(vm: Interpreter, span: Span) -> bool:
+    """Whether what a subscript gives is used as only a string can be."""
+    row = _subscript_at(vm, span)
+    return row is not None and _is_among(vm, row, _strings_in)
+
+
+def _subscript_at(vm: Interpreter, span: Span) -> syntax.Subscript | None:
+    nodes = (each for each in queries.walk(vm.frame.statement) if type(each) is syntax.Subscript)
+    return next((each for each in nodes if each.at == span[1:]), None)
+
+
+def _is_among(vm: Interpreter, row: syntax.Expr, uses: Callable[[Any], list[syntax.Expr]]) -> bool:
+    line = vm.frame.statement
+    if any(part is row for part in uses(line)):
+        return True
+    if not isinstance(line, syntax.Assign) or line.value is not row:
+        return False
+    # The name stands for the row until it is assigned again.
+    name = queries.path_of(line.targets[0])
+    for later in (each for each in vm.frame.body if name and each.at > line.at):
+        if name in map(queries.path_of, uses(later)):
+            return True
+        if name in queries.rebound((later,)):
+            break
+    return False
+
+
+def _strings_in(line: syntax.Statement | None) -> list[syntax.Expr]:
+    found: list[syntax.Expr] = []
+    for node in queries.walk(line):
+        if isinstance(node, syntax.Attribute) and node.name in (*_TEXT_METHODS, "encode", "split"):
+            found.append(node.value)
+        elif queries.called_name(node) in _TAKE_TEXT:
+            found += node.args[:1]
+    return found
+
+
+def keeps_the_line(vm: Interpreter, loop: Span, added_at: Span) -> bool:
+    """Whether a list is given the loop's own item, or what a string's method makes of it."""
+    nodes = list(queries.walk(vm.frame.body))
+    loops = (each for each in nodes if isinstance(each, syntax.For | syntax.Clause))
+    items = {queries.path_of(each.target) for each in loops if each.at == loop[1:]} - {None}
+    for node in (each for each in nodes if each.at == added_at[1:]):
+        kept = node.args[-1] if isinstance(node, syntax.Call) and node.args else None
+        kept = node.element if isinstance(node, syntax.Comprehension) else kept
+        while isinstance(kept, syntax.Call) and isinstance(kept.function, syntax.Attribute):
+            if kept.function.name not in ("strip", "rstrip", "split", "lower"):
+                break
+            kept = kept.function.value
+        if queries.path_of(kept) in items:
+            return True
+    return False
+
+
+def is_lazy(vm: Interpreter, made_at: Span) -> bool:
+    """Whether an expression is a generator that its own statement makes no list of."""
+    nodes = list(queries.walk(vm.frame.statement))
+    drained = [n.args[0] for n in nodes if queries.called_name(n) in _DRAINS and n.args]
+    return any(
+        isinstance(node, syntax.Comprehension)
+        and node.at == made_at[1:]
+        and node.kind == "generator"
+        and node not in drained
+        for node in nodes
+    )
+
+
+def _arrays_in(line: syntax.Statement | None) -> list[syntax.Expr]:
+    found: list[syntax.Expr] = []
+    for node in queries.walk(line):
+        if isinstance(node, syntax.Attribute) and node.name in ARRAY_MEMBERS:
+            found.append(node.value)
+        elif queries.called_name(node) in _TAKE_ARRAYS:
+            found += node.args[:1]
+        elif isinstance(node, syntax.Binary) and node.op in ("/", "-", "@"):
+            found += [node.left] if isinstance(node.right, syntax.Literal) else []
+    return found
+
+
+def handles_text(body: syntax.Block) -> bool:
+    """Whether code treats a table's column, or its cells, as strings."""
+    for node in queries.walk(body):
+        if isinstance(node, syntax.Attribute) and node.name in ("str", *_TEXT_METHODS):
+            if isinstance(node.value, syntax.Subscript | syntax.Attribute):
+                return True
+        elif isinstance(node, syntax.Compare) and isinstance(node.left, syntax.Subscript):
+            right = node.right
+            if isinstance(right, syntax.Literal) and isinstance(right.value, str):
+                return True
+    return False

@@ -1,0 +1,52 @@
+"""What a network's layers show: whether they have weights, and how little work they are."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from perflint.core.data import DataKind
+from perflint.core.values import UNKNOWN, Const, range_of
+from perflint.trace.python.domains.data import networks, tensors
+from perflint.trace.python.domains.data.arrays import Array
+from perflint.trace.python.machine.objects import Call, Native, Obj, scalar
+from perflint.trace.python.semantics.arguments import Arguments
+from perflint.trace.python.semantics.externals import LibraryObject
+
+if TYPE_CHECKING:
+    from perflint.trace.python.machine.interpreter import Interpreter
+
+WEIGHTLESS = "torch.nn.Weightless"
+_TRANSFORMS = (".transforms.", ".augmentation.")
+_CONTAINERS = (tensors.NETWORK, "torch.nn.Sequential", "torch.nn.ModuleList", "torch.nn.ModuleDict")
+
+
+def note_made(vm: Interpreter, name: str, arguments: Arguments, made: Obj | None) -> None:
+    """A library's call has returned something, which may be a layer."""
+    is_layer = isinstance(made, LibraryObject) and tensors.NETWORK in made.types
+    parts = arguments.call.args if name == "torch.nn.Sequential" else []
+    chain = bool(parts) and not arguments.call.more_args and all(map(_is_weightless, parts))
+    if name == f"{tensors.NETWORK}.parameters":
+        networks.note_parameters(vm, arguments.receiver, arguments.call.span)
+    elif isinstance(made, LibraryObject) and (chain or made.types[1:2] == (WEIGHTLESS,)):
+        made.fields["module"] = Native(_without_weights)
+    elif name == "torch.nn.Parameter" or (
+        is_layer and arguments.receiver is None and name not in _CONTAINERS
+    ):
+        width = range_of(scalar(arguments.value("out_features")))[1]
+        widest = vm.shared.get(tensors.WIDEST, 0)
+        vm.shared[tensors.WIDEST] = max(widest, width if name == "torch.nn.Linear" else math.inf)
+
+
+def _is_weightless(layer: Obj) -> bool:
+    if not isinstance(layer, LibraryObject):
+        return False
+    return WEIGHTLESS in layer.types or any(word in layer.types[0] for word in _TRANSFORMS)
+
+
+def _without_weights(vm: Interpreter, call: Call) -> Obj:
+    """A loss or an activation adds no graph to inputs that have none."""
+    known = all(isinstance(each, Array | Const) for each in call.everything())
+    if call.more_args or not known:
+        return UNKNOWN
+    return tensors.result_of(vm, DataKind.TENSOR, call.everything())

@@ -1,0 +1,1 @@
+"""Which ranks run a line, and whether they run it together."""

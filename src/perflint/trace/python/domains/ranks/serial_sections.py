@@ -1,0 +1,120 @@
+"""Stretches of code whose CPU work one process does while its peers wait.
+
+The peers come to the same code afterwards, so each still keeps whatever it loads there.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from perflint.core.events import Compute
+from perflint.core.job import Role
+from perflint.core.spans import Span
+from perflint.trace.python.machine.objects import Call, Obj, Object
+from perflint.trace.python.parsing import queries, syntax
+
+if TYPE_CHECKING:
+    from perflint.trace.python.machine.interpreter import Interpreter
+
+LONGEST_POLL = 3  # statements
+# Context managers after which the other ranks find the first one's results in a cache. They go by
+# name, since the object that has one is often handed in from code that we do not follow.
+FIRST_RANK_FIRST = re.compile(r"\w*(main_process|main|master|one_rank|rank_?0|zero|leader)_first")
+
+
+def begin(vm: Interpreter, holder: object) -> None:
+    vm.shared.setdefault(("turn", vm.timeline, holder), vm.timeline.tick())
+
+
+def end(vm: Interpreter, holder: object) -> None:
+    if (since := vm.shared.pop(("turn", vm.timeline, holder), None)) is not None:
+        _mark(vm, range(since, vm.timeline.tick()))
+
+
+@contextmanager
+def taken(vm: Interpreter) -> Iterator[None]:
+    holder = object()
+    begin(vm, holder)
+    try:
+        yield
+    finally:
+        end(vm, holder)
+
+
+def is_after_the_first(vm: Interpreter) -> bool:
+    """Whether one process has done with this line before any of its peers comes to it."""
+    timeline = vm.timeline
+    lines = vm.shared.setdefault(("lines of the first rank", timeline), set())
+    if timeline.place.one_rank:
+        lines.add(id(vm.frame.statement))
+        return False
+    holds_a_turn = any(type(key) is tuple and key[:2] == ("turn", timeline) for key in vm.shared)
+    return holds_a_turn or id(vm.frame.statement) in lines
+
+
+class Turn(Object):
+    """A library's context in which the first rank goes first. It may also be a decorator."""
+
+    def manage(self, vm: Interpreter, body: Callable[[Obj], None], span: Span) -> None:
+        with taken(vm):
+            body(self)
+
+    def call(self, vm: Interpreter, call: Call) -> Obj:
+        from perflint.trace.python.frameworks.stdlib.functional import as_decorator
+
+        return as_decorator(self, call)
+
+
+def polls_for_a_file(node: syntax.While) -> bool:
+    """Whether a loop does little but sleep until a file appears."""
+    if len(node.body) > LONGEST_POLL:
+        return False
+    called = set(map(queries.called_name, queries.walk(node)))
+    return "sleep" in called and not called.isdisjoint(("exists", "isfile", "is_file"))
+
+
+def barrier(vm: Interpreter, kind: str = "barrier") -> None:
+    """The other ranks wait at one barrier while the first works its way to the matching one.
+
+    A wait for a "marker" file is matched by the first rank's next branch of its own.
+    """
+    timeline = vm.timeline
+    place, now = timeline.place, timeline.tick()
+    followers = vm.shared.get(("followers", timeline), ())
+    if place.one_rank:
+        end(vm, kind)
+    elif any(arm in followers for arm in place.arms):
+        begin(vm, kind)
+    else:
+        vm.shared.pop(("turn", timeline, kind), None)
+    led = {
+        group.entry or group.span
+        for group in timeline.body.groups
+        if group.place.one_rank and group.role is not Role.LOADER
+    }
+
+    def excuse_cached() -> None:
+        """What the first rank did before a barrier, the others repeat only to read its cache."""
+        for group in timeline.body.groups:
+            group.in_turn |= group.begins > now and (group.entry or group.span) in led
+
+    if led:
+        vm.process.at_exit.append(excuse_cached)
+
+
+def _mark(vm: Interpreter, times: range) -> None:
+    body = vm.timeline.body
+
+    def mark() -> None:
+        for event in body.events:
+            if isinstance(event, Compute) and event.time in times:
+                event.place = event.place._replace(one_rank=True)
+        for group in body.groups:
+            group.in_turn |= group.begins in times
+
+    mark()
+    vm.process.at_exit.append(mark)  # a pool that is never seen at work becomes a group only then
+    vm.process.forget_computations()

@@ -1,0 +1,1 @@
+"""Libraries that hold or read data."""

@@ -1,0 +1,1 @@
+"""Libraries that turn a command line into values."""

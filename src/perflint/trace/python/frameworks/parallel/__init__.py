@@ -1,0 +1,1 @@
+"""Libraries that start workers or serve requests."""

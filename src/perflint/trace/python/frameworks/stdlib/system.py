@@ -1,0 +1,398 @@
+"""The environment, the command line, the affinity mask and the shell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from perflint.core.command import Command, Environment, Ineffective, Setting, Why
+from perflint.core.events import IgnoredSetting
+from perflint.core.job import Group, Role
+from perflint.core.resources import Limit
+from perflint.core.spans import Span
+from perflint.core.values import (
+    UNKNOWN,
+    Basis,
+    Const,
+    Origin,
+    Unknown,
+    Value,
+    labelled,
+    number_of,
+    with_origin,
+)
+from perflint.trace.python.domains.hotness import slow_passes
+from perflint.trace.python.machine.objects import (
+    NONE,
+    Call,
+    Native,
+    Obj,
+    Object,
+    options_of,
+    scalar,
+    string,
+    truth,
+)
+from perflint.trace.python.machine.registry import intrinsic, intrinsic_value
+from perflint.trace.python.semantics import text
+from perflint.trace.python.semantics.containers import (
+    ANY_LENGTH,
+    Content,
+    Dictionary,
+    Sequence,
+    failed_lookup,
+    sequence,
+)
+from perflint.trace.threads import is_invalid, thread_variables
+from perflint.trace.timeline import Timeline
+
+if TYPE_CHECKING:
+    from perflint.trace.python.machine.interpreter import Interpreter
+
+LAUNCH_VARIABLES = ("LOCAL_RANK", "WORLD_SIZE", "RANK")
+_SCHEDULERS_VARIABLES = ("SLURM_", "PBS_", "LSB_", "NCPUS", "NSLOTS")
+_TRANSFER = re.compile(
+    r"\s*(wget|curl|aria2c|aws|gsutil|gcloud|rclone|rsync|scp|ssh|git|yt-dlp|sbatch|qsub|bsub|kubectl|azcopy|s5cmd)\b"
+)
+_LONE_EXPORT = re.compile(r"\s*(?:export|set)\s+(\w+)=[\"']?([^\s;&\"']*)[\"']?\s*;?\s*")
+
+
+class Environ(Object):
+    """`os.environ`, or with `copy` a dictionary made from it for a child."""
+
+    def __init__(self, vm: Interpreter, copy: Environment | None = None) -> None:
+        self.slots = None if copy is None else vm.store.slots()
+        if self.slots is not None:
+            self.slots["env"] = copy
+
+    def env(self, vm: Interpreter) -> Environment:
+        env: Environment = (vm.process.state if self.slots is None else self.slots)["env"]
+        return env
+
+    def write(self, vm: Interpreter, env: Environment) -> None:
+        vm.store.put(vm.process.state if self.slots is None else self.slots, "env", env)
+
+    def get(self, vm: Interpreter, key: Obj, span: Span | None = None) -> Value | None:
+        name = string(key)
+        if name is None:
+            return Unknown("the variable's name is not known")
+        value = self.env(vm).get(name)
+        if name in LAUNCH_VARIABLES and value is None and vm.process.parent is None:
+            vm.expects_launcher = True
+        if value is not None and span and name.startswith(_SCHEDULERS_VARIABLES):
+            # Editing the scheduler's directive would change the budget, not only this count.
+            origin = Origin(span, name, Basis.EXPLICIT, (value.origin,), value.origin.traits)
+            value = with_origin(value, origin._replace(editable=True))
+        return Const(str(value.value), value.origin) if isinstance(value, Const) else value
+
+    def remove(self, vm: Interpreter, key: Obj) -> None:
+        env = self.env(vm)
+        rest = {name: setting for name, setting in env.variables.items() if name != string(key)}
+        self.write(vm, replace(env, variables=rest))
+
+    def describe(self) -> str:
+        return "the environment"
+
+    def item(self, vm: Interpreter, key: Obj, span: Span) -> Obj:
+        vm.needs_launcher |= string(key) in LAUNCH_VARIABLES and not vm.catching
+        reason = f"nothing was seen to set {text.spelling(key)}"
+        return self.get(vm, key, span) or failed_lookup(vm, reason)
+
+    def set_item(self, vm: Interpreter, key: Obj, value: Obj, span: Span) -> None:
+        env, name = self.env(vm), string(key)
+        if name is None:
+            known = [string(option) for option in options_of(key)]
+            if None in known:
+                self.write(vm, replace(env, opened_by=f"line {span.line}"))
+            for each in filter(None, known):
+                self.set_item(vm, Const(each), value, span)
+            return
+        statement = vm.frame.statement
+        site = vm.span(statement.at) if statement is not None else span
+        setting = Setting(name, labelled(scalar(value), name), site)
+        self.write(vm, env.with_settings(setting))
+        if name == "CUDA_VISIBLE_DEVICES" and self.slots is None:
+            _restrict_gpus(vm, setting)
+        if name in thread_variables(vm.tracing.catalogue) and is_invalid(setting.value):
+            invalid = Ineffective(setting, Why.NOT_A_NUMBER, site)
+            vm.timeline.emit(IgnoredSetting(span=site, ineffective=invalid))
+
+    def contains(self, vm: Interpreter, key: Obj) -> bool | None:
+        value = self.get(vm, key)
+        return False if value is None else None if type(value) is Unknown else True
+
+    def update(self, vm: Interpreter, call: Call) -> None:
+        for source in call.args:
+            call.spread_keywords(vm, source)
+        for name, value in call.keywords.items():
+            self.set_item(vm, Const(name), value, call.span)
+        if call.more_keywords:
+            self.set_item(vm, UNKNOWN, UNKNOWN, call.span)
+
+    def as_keywords(self, vm: Interpreter) -> tuple[dict[str, Obj], bool] | None:
+        env = self.env(vm)
+        return {name: setting.value for name, setting in env.variables.items()}, bool(env.opened_by)
+
+    def operate(self, vm: Interpreter, op: str, left: Obj, right: Obj, span: Span) -> Obj | None:
+        union = Environ(vm, self.env(vm))
+        union.update(vm, Call(span, [right]))
+        return union
+
+    def attribute(self, vm: Interpreter, name: str, span: Span) -> Obj | None:
+        return Native(lambda vm, call: self._method(vm, name, call))
+
+    def _method(self, vm: Interpreter, name: str, call: Call) -> Obj:
+        if name == "copy":
+            return Environ(vm, self.env(vm))
+        if name == "update":
+            self.update(vm, call)
+        if name not in ("get", "pop", "setdefault"):
+            return UNKNOWN
+        key, default = call.arg(0, "key"), call.arg(1, "default", NONE)
+        value = self.get(vm, key, call.span)
+        if name == "pop":
+            self.remove(vm, key)
+        if name == "setdefault" and (value is None or string(key) not in self.env(vm).variables):
+            self.set_item(vm, key, default if value is None else value, call.span)
+        if value is None and not isinstance(default, Object):
+            return labelled(default, text.spelling(key))
+        return value or default
+
+
+def _restrict_gpus(vm: Interpreter, setting: Setting) -> None:
+    listed, resources = text.spelling(setting.value), vm.process.resources
+    devices = [each for each in listed.split(",") if each.strip() and not each.startswith("-")]
+    count = None if "*" in listed else min(len(devices), resources.hardware.gpus or len(devices))
+    if not resources.hardware.gpus and resources.gpus is None:
+        return
+    vm.process.put("resources", replace(resources, gpus=Limit(count, setting.name, setting.site)))
+
+
+def environment_from(vm: Interpreter, value: Obj | None, span: Span) -> Environment:
+    """The environment that an `env=` argument describes."""
+    if value is None or (truth(value) is False and not isinstance(value, Dictionary)):
+        return vm.process.env
+    if isinstance(value, Environ):
+        return value.env(vm)
+    built, own = Environ(vm, Environment()), vm.process.env.variables
+    built.update(vm, Call(span, [value]))
+    env = built.env(vm)
+    # What was copied from our own environment keeps the place where it was set.
+    kept = [
+        own[name] for name, s in env.variables.items() if name in own and own[name].value is s.value
+    ]
+    return env.with_settings(*kept)
+
+
+@intrinsic_value("os.environ", "os.environb")
+def _environ(vm: Interpreter, span: Span) -> Obj:
+    return Environ(vm)
+
+
+@intrinsic("os.getenv")
+def _getenv(vm: Interpreter, call: Call) -> Obj:
+    return vm.call_method(Environ(vm), "get", call)
+
+
+@intrinsic("os.register_at_fork")
+def _register_at_fork(vm: Interpreter, call: Call) -> Obj:
+    if (hook := call.get(None, "after_in_child")) is not None:
+        vm.process.put("after fork", (*vm.process.state.get("after fork", ()), hook))
+    return NONE
+
+
+@intrinsic("os.putenv")
+def _putenv(vm: Interpreter, call: Call) -> Obj:
+    Environ(vm).set_item(vm, call.arg(0), call.arg(1), call.span)
+    return NONE
+
+
+@intrinsic("unittest.mock.patch.dict")
+def _patch(vm: Interpreter, call: Call) -> Obj:
+    patched = call.arg(0)
+    return Patch(patched, call.without_first()) if isinstance(patched, Environ) else UNKNOWN
+
+
+class Patch(Object):
+    """Variables that hold for the length of a `with` block."""
+
+    def __init__(self, environ: Environ, values: Call) -> None:
+        self.environ, self.values = environ, values
+
+    def manage(self, vm: Interpreter, body: Callable[[Obj], None], span: Span) -> None:
+        before = self.environ.env(vm)
+        self.environ.update(vm, self.values)
+        body(self.environ)
+        self.environ.write(vm, before)
+
+
+@intrinsic("os.execv", "os.execvp", "os.execl", "os.execlp", "os.execve", "os.execvpe")
+def _execute(vm: Interpreter, call: Call) -> Obj:
+    """A script that starts Python afresh on itself goes on with its libraries loaded anew."""
+    process = vm.process
+    if string(call.arg(0)) == "python":
+        if isinstance(given := call.arg(2), Environ | Dictionary):
+            process.put("env", environment_from(vm, given, call.span))
+        for key, loaded in list(process.state.items()):
+            if key[0] == "loaded":
+                process.put(key, loaded._replace(env=process.env))
+    return UNKNOWN
+
+
+@intrinsic_value("sys.argv")
+def command_line(vm: Interpreter, span: Span) -> Obj:
+    if "argv" not in vm.shared:
+        words = [
+            Const(str(w.value), w.origin) if isinstance(w, Const) else w for w in vm.command.argv
+        ]
+        content = (
+            Content((*words, UNKNOWN), ANY_LENGTH)
+            if vm.command.argv_open
+            else Content(tuple(words))
+        )
+        vm.shared["argv"] = Sequence(vm, content)
+    argv: Obj = vm.shared["argv"]
+    return argv
+
+
+class SearchPath(Object):
+    def attribute(self, vm: Interpreter, name: str, span: Span) -> Obj | None:
+        def add(vm: Interpreter, call: Call) -> Obj:
+            if folder := string(call.arg(len(call.args) - 1)):
+                vm.importer.add_folder(folder)
+            return NONE
+
+        return Native(add) if name in ("insert", "append") else UNKNOWN
+
+
+@intrinsic_value("sys.path")
+def _search_path(vm: Interpreter, span: Span) -> Obj:
+    return SearchPath()
+
+
+@intrinsic_value("sys.executable")
+def _executable(vm: Interpreter, span: Span) -> Obj:
+    return Const("python")
+
+
+def _by_system(vm: Interpreter, linux: str, macos: str, windows: str) -> Const:
+    return Const({"linux": linux, "macos": macos, "windows": windows}[vm.tracing.hardware.os])
+
+
+@intrinsic_value("sys.platform")
+def _platform(vm: Interpreter, span: Span) -> Obj:
+    return _by_system(vm, "linux", "darwin", "win32")
+
+
+@intrinsic_value("os.name")
+def _os_name(vm: Interpreter, span: Span) -> Obj:
+    return _by_system(vm, "posix", "posix", "nt")
+
+
+@intrinsic("platform.system")
+def _system_name(vm: Interpreter, call: Call) -> Obj:
+    return _by_system(vm, "Linux", "Darwin", "Windows")
+
+
+@intrinsic_value("sys.version_info")
+def _version(vm: Interpreter, span: Span) -> Obj:
+    pinned = vm.version("python")
+    return sequence(
+        vm, [*map(Const, pinned[:2]), UNKNOWN] if pinned else [Const(3), UNKNOWN], "tuple"
+    )
+
+
+@intrinsic("os.sched_getaffinity", "psutil.Process.cpu_affinity")
+def _get_affinity(vm: Interpreter, call: Call) -> Obj:
+    if len(call.args) > 1:
+        return _set_affinity(vm, call)
+    count = vm.process.resources.mask_cpus()
+    origin = count.origin._replace(span=call.span, label="the affinity mask")
+    return Sequence(vm, Content((ANY_LENGTH,), with_origin(count, origin)), "set")
+
+
+@intrinsic("os.sched_setaffinity")
+def _set_affinity(vm: Interpreter, call: Call) -> Obj:
+    limit = Limit(number_of(vm.length(call.arg(1), call.span)), "sched_setaffinity", call.span)
+    vm.process.put("resources", replace(vm.process.resources, cpuset=limit))
+    vm.process.pinned = vm.timeline.tick()
+    return NONE
+
+
+@intrinsic("psutil.cpu_count")
+def _psutil_count(vm: Interpreter, call: Call) -> Obj:
+    return count_cpus(
+        vm, call, "psutil.cpu_count()", physical=truth(call.arg(0, "logical", Const(True))) is False
+    )
+
+
+@intrinsic("os.sysconf")
+def _sysconf(vm: Interpreter, call: Call) -> Obj:
+    counts = (string(call.arg(0)) or "").startswith("SC_NPROCESSORS")
+    return count_cpus(vm, call, "os.sysconf()", physical=False) if counts else UNKNOWN
+
+
+def count_cpus(vm: Interpreter, call: Call, label: str, physical: bool) -> Value:
+    resources = vm.process.resources
+    count = resources.host_cores() if physical else resources.host_cpus()
+    return with_origin(count, count.origin._replace(span=call.span, label=label, editable=True))
+
+
+@intrinsic("os.system", "os.popen")
+def _system(vm: Interpreter, call: Call) -> Obj:
+    slow_passes.note_long_pass(vm)
+    run_shell(vm, scalar(call.arg(0)), call.site(0), call.span)
+    return UNKNOWN
+
+
+def run_shell(
+    vm: Interpreter, source: Value, site: Span, span: Span, env: Environment | None = None
+) -> Group | None:
+    """Run shell text in a child, and wait for it. Returns the child, if it started anything."""
+    spelt = text.spelling(source)
+    note_transfer(vm, spelt)
+    if export := _LONE_EXPORT.fullmatch(spelt):
+        value: Value = UNKNOWN if "*" in export[2] else Const(export[2], Origin(site, export[1]))
+        lost = Ineffective(Setting(export[1], value, site), Why.CHILD_SHELL, span)
+        vm.process.put("env", replace(vm.process.env, lost=(*vm.process.env.lost, lost)))
+        return None
+    if spelt == "*" or vm.partial:
+        return None
+    # What we could not work out becomes a word that the shell cannot work out either.
+    script = Const(
+        spelt if isinstance(source, Const) else spelt.replace("*", "{{x}}"), Origin(site)
+    )
+    return run_child(
+        vm,
+        span,
+        env,
+        lambda command, timeline: vm.tracing.languages.shell(script, command, timeline, vm.tracing),
+    )
+
+
+def note_transfer(vm: Interpreter, command: str) -> None:
+    """A process that runs a download or a remote copy spends its time waiting."""
+    vm.process.waits |= _TRANSFER.match(command) is not None
+
+
+def run_child(
+    vm: Interpreter,
+    span: Span,
+    env: Environment | None,
+    run: Callable[[Command, Timeline], None],
+    argv: tuple[Value, ...] = (),
+) -> Group | None:
+    command = Command(
+        argv, env or vm.process.env, vm.cwd, vm.process.resources, span, mounts=vm.command.mounts
+    )
+    group = Group(
+        role=Role.COMMAND, label="a child process", span=span, count=Setting("", Const(1))
+    )
+    run(command, vm.timeline.start(group))
+    vm.timeline.stop(group)
+    if group.body.events or group.body.groups:
+        return group
+    vm.timeline.body.groups.remove(group)
+    return None

@@ -1,5 +1,0 @@
-"""Python source to the tree of `syntax`. This package alone imports libcst."""
-
-from perflint.trace.python.lowering.module import lower
-
-__all__ = ["lower"]

@@ -1,0 +1,1 @@
+"""Where a run begins, and the one place that puts the interpreter's parts together."""

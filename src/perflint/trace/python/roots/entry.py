@@ -1,0 +1,322 @@
+"""Where a Python job begins: a launched program, a script on its own, or an uncalled function."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from perflint.core.command import Command, Setting
+from perflint.core.data import DataKind
+from perflint.core.errors import Unreadable
+from perflint.core.events import Load, LoopKind
+from perflint.core.job import Body, Gap, Group, Job, Role, walk
+from perflint.core.resources import Resources
+from perflint.core.spans import Span
+from perflint.core.values import (
+    UNKNOWN,
+    Basis,
+    Bounds,
+    Const,
+    Origin,
+    Trait,
+    Value,
+    number_of,
+    range_of,
+)
+from perflint.trace.ambient import ambient_environment, shebang_settings
+from perflint.trace.context import PythonTarget, Tracing
+from perflint.trace.python.domains.workers import callbacks, children, worker_startup
+from perflint.trace.python.frameworks import load_frameworks
+from perflint.trace.python.frameworks.config.runner_files import is_runner_config
+from perflint.trace.python.machine.frames import Frame, Unwind
+from perflint.trace.python.machine.interpreter import Interpreter
+from perflint.trace.python.machine.objects import Call, Obj, Object
+from perflint.trace.python.machine.registry import Relaunch
+from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.parsing.tree_cache import load_tree
+from perflint.trace.python.roots import scripts, unreached
+from perflint.trace.python.semantics.containers import exact_items
+from perflint.trace.python.semantics.functions import Function
+from perflint.trace.python.semantics.imports import Module
+from perflint.trace.timeline import Timeline
+
+JOB_STEPS = 60_000
+MOST_FAN_OUT_FLAGS = 2
+_FORK_HOOKS = ("on_starting", "when_ready", "pre_fork", "post_fork")
+_DEPENDS = (("Depends",), ("fastapi", "Depends"))
+
+
+class Outcome(NamedTuple):
+    path: str | None
+    expects_launcher: bool = False
+    fan_out_flags: tuple[str, ...] = ()
+
+
+def trace_python(
+    target: PythonTarget, command: Command, timeline: Timeline, tracing: Tracing
+) -> str | None:
+    return _run(target, command, timeline, tracing, {}).path
+
+
+def trace_script(path: str, tracing: Tracing) -> None:
+    """A script with its defaults, and again with a rank for each GPU where it is made for that."""
+    resources, target = Resources(tracing.hardware), PythonTarget("script", path)
+    env = ambient_environment(tracing.files).with_settings(*shebang_settings(path, tracing.files))
+    command = Command((Const(path),), env, os.path.dirname(path), resources)
+    outcome = _run(target, command, tracing.begin(Job(path, "", resources)), tracing, {})
+    gpus = tracing.hardware.gpus
+    if gpus < 2 or _has_ranks(tracing.job.body):
+        return
+    for flag in outcome.fan_out_flags[:MOST_FAN_OUT_FLAGS]:
+        timeline = tracing.begin(Job(path, f"with {flag} raised to {gpus} GPUs", resources))
+        _run(target, command, timeline, tracing, {flag: gpus})
+        if any(group.per_gpu for _, body in walk(tracing.job.body) for group in body.groups):
+            return
+        tracing.jobs.pop()
+    if outcome.expects_launcher:
+        label = f"no launch script was found, so one rank for each of the {gpus} GPUs is assumed"
+        count = Setting("ranks", Const(gpus, Origin(None, label, Basis.ASSUMED, (), Trait.GPUS)))
+        timeline = tracing.begin(Job(path, f"on {gpus} GPUs", resources))
+        env = children.with_defaults(command.env, {"OMP_NUM_THREADS": 1}, "torchrun")
+        group = Group(role=Role.RANKS, label="torchrun", span=Span(path, 1, 1, 1, 1), count=count)
+        group.per_gpu = True
+        _run_as_ranks(target, replace(command, env=env), group, timeline, tracing)
+
+
+def trace_unreached(path: str, skip: frozenset[int], tracing: Tracing) -> None:
+    tree = load_tree(path, tracing.files)
+    if tree:
+        load_frameworks("builtins")
+        unreached.trace(path, tree, skip, tracing)
+
+
+def python_settings(path: str, command: Command, tracing: Tracing) -> Mapping[str, Value]:
+    vm = _interpreter(path, command, Timeline(Body()), tracing)
+    names = vm.importer.load(path, "__config__").scope.names
+    lists = ((name, exact_items(value) or ()) for name, value in names.items())
+    items = {f"{name}.{at}": item for name, each in lists for at, item in enumerate(each)}
+    return {name: v for name, v in {**names, **items}.items() if not isinstance(v, Object)}
+
+
+def _has_ranks(body: Body) -> bool:
+    groups = (group for _, each in walk(body) for group in each.groups)
+    return any(g.role is Role.RANKS and range_of(g.count.value)[1] > 1 for g in groups)
+
+
+def _interpreter(path: str, command: Command, timeline: Timeline, tracing: Tracing) -> Interpreter:
+    load_frameworks("builtins")
+    vm = Interpreter(tracing, command, timeline, path, JOB_STEPS)
+    vm.importer.start_at(os.path.dirname(path))
+    for name in ("WORLD_SIZE", "SLURM_NTASKS", "OMPI_COMM_WORLD_SIZE"):
+        if name in command.env.variables:
+            size = command.env.variables[name].value
+            vm.process.ranks = Const(n, size.origin) if (n := number_of(size)) else size
+            break
+    return vm
+
+
+def _locate(target: PythonTarget, command: Command, tracing: Tracing) -> str | None:
+    if target.kind in ("script", "tests"):
+        return target.name if tracing.files.is_file(target.name) else None
+    here = os.path.join(command.cwd, "__main__.py")
+    if target.kind == "code":
+        return command.span.path if command.span else here
+    importer = _interpreter(here, command, Timeline(Body()), tracing).importer
+    name = target.name.partition(":")[0]
+    found = (target.kind == "module" and importer.locate(f"{name}.__main__")) or importer.locate(
+        name
+    )
+    return found if found and found.endswith(".py") else None
+
+
+def _run(
+    target: PythonTarget,
+    command: Command,
+    timeline: Timeline,
+    tracing: Tracing,
+    assumed_flags: dict[str, int],
+) -> Outcome:
+    path = _locate(target, command, tracing)
+    if path is None or tracing.active.count(path) > 1:
+        return Outcome(None)
+    body, place = timeline.body, timeline.place
+    events, groups = len(body.events), len(body.groups)
+    vm = _interpreter(path, command, timeline, tracing)
+    if target.kind != "script":
+        vm.importer.start_at(command.cwd)
+    vm.assumed_flags = assumed_flags
+    tracing.active.append(path)
+    try:
+        _start(vm, target, path)
+    except Relaunch as relaunch:
+        # The program starts itself again as several ranks, so all that it did so far is theirs.
+        del body.events[events:], body.groups[groups:]
+        timeline.place = place
+        tracing.active.pop()
+        _run_as_ranks(target, command, relaunch.group, timeline, tracing)
+        return Outcome(path)
+    tracing.active.pop()
+    timeline.place = place
+    if target.kind != "code" and path != tracing.job.entry:
+        tracing.launched.add(path)
+    if vm.budget.exhausted:
+        reason = "some deeply nested calls were not followed, to stay within the step limit"
+        vm.gap(Span(path, 1, 1, 1, 1), reason)
+    return Outcome(path, _is_distributed(vm), tuple(vm.fan_out_flags))
+
+
+def _is_distributed(vm: Interpreter) -> bool:
+    """Whether a script is written for a launcher. A helper's glance at RANK does not show that."""
+    if not vm.expects_launcher or vm.path.endswith(".ipynb"):
+        return False
+    called = (each.body for each in vm.budget.functions() if isinstance(each, syntax.Function))
+    bodies = (load_tree(vm.path, vm.files) or (), *called)
+    return vm.process.joins_ranks or vm.needs_launcher or any(map(queries.joins_ranks, bodies))
+
+
+def _run_as_ranks(
+    target: PythonTarget, command: Command, group: Group, timeline: Timeline, tracing: Tracing
+) -> None:
+    count = group.count.value
+    rank = Bounds(0, range_of(count)[1] - 1, Origin(traits=Trait.RANK))
+    sizes = (Setting(name, count) for name in ("WORLD_SIZE", "LOCAL_WORLD_SIZE"))
+    env = command.env.with_settings(Setting("RANK", rank), Setting("LOCAL_RANK", rank), *sizes)
+    outcome = _run(target, replace(command, env=env), timeline.start(group), tracing, {})
+    group.program, group.language = outcome.path or "", "python"
+    timeline.stop(group)
+
+
+def _start(vm: Interpreter, target: PythonTarget, path: str) -> None:
+    try:
+        is_root = path == vm.tracing.job.entry
+        if (
+            target.kind not in ("script", "code", "tests")
+            or os.path.basename(path) == "__main__.py"
+            or (is_root and scripts.is_run_by_name(path, vm.files))
+        ):
+            _import_packages(vm, path)
+        if target.kind == "code":
+            _run_text(vm, target.name, path)
+        elif target.kind == "tests":
+            from perflint.trace.python.frameworks.parallel.pytest_runs import run_tests
+
+            run_tests(vm)
+        elif is_root and is_runner_config(path, vm.files):
+            from perflint.trace.python.frameworks.config.mmengine_runner import run_config
+
+            run_config(vm, path)
+        elif target.kind in ("script", "module"):
+            vm.importer.load(path, "__main__")
+        else:
+            _serve(vm, target, path)
+    except Unwind:
+        pass  # the program exits
+    vm.process.finish()
+    vm.timeline.body.only_waits = _only_waits(vm)
+    vm.timeline.body.pinned = vm.process.own_mask()
+    vm.accumulators.finish()
+
+
+def _only_waits(vm: Interpreter) -> bool:
+    """A whole program may fetch a model and then run it unseen, so any sign of that counts."""
+    process, body = vm.process, vm.timeline.body
+    loads = any(isinstance(e, Load) and e.data.kind is not DataKind.OBJECTS for e in body.events)
+    runtimes = {key[1] for key in process.state if key[0] == "loaded"} - {"openblas"}
+    return process.only_waits and not (process.off_host or body.groups or loads or runtimes)
+
+
+def _import_packages(vm: Interpreter, path: str) -> None:
+    """A module that is run by name comes after the packages around it, outermost first."""
+    folder = os.path.dirname(path)
+    package = os.path.join(folder, "__init__.py")
+    if folder != vm.files.root and folder != path and vm.files.is_file(package):
+        _import_packages(vm, folder)
+        if package != path:
+            vm.importer.load(package, os.path.basename(folder))
+
+
+def _run_text(vm: Interpreter, source: str, path: str) -> None:
+    """`python -c`. Its own lines have no place in a file, so only what it imports is reported."""
+    from perflint.trace.python.parsing.lowering import lower
+
+    try:
+        tree = lower(path, source)
+    except Unreadable as error:
+        vm.tracing.job.gaps.append(Gap(vm.command.span, f"the code after -c: {error.reason}"))
+        return
+    vm.importer.load(path, "__main__", _placed(tree, vm.command.span))
+
+
+def _placed(node: object, span: Span | None) -> syntax.Block:
+    """A tree with every position moved to one span."""
+
+    def move(part: object) -> object:
+        if hasattr(part, "_fields") and isinstance(part, tuple):
+            return type(part)(span[1:] if span else part[0], *map(move, part[1:]))
+        return tuple(map(move, part)) if isinstance(part, tuple) else part
+
+    return move(node)  # type: ignore[return-value]
+
+
+def _serve(vm: Interpreter, target: PythonTarget, path: str) -> None:
+    """Call a console script's function, or load an application and send each route a request."""
+    name, _, attribute = target.name.partition(":")
+    span = Span(path, 1, 1, 1, 1)
+    hooks = vm.importer.load(target.hooks, "__config__") if target.hooks else None
+
+    def run_hooks(*names: str) -> None:
+        for hook in names:
+            if hooks is not None:
+                _call_in(vm, hooks, hooks.own(vm, hook), span)
+
+    run_hooks(*(() if target.preloaded else _FORK_HOOKS))
+    module = vm.importer.load(path, name)
+    vm.importing = vm.process.waits = False
+    if target.kind == "function" or attribute.endswith(")"):
+        _call_in(vm, module, module.own(vm, attribute.partition("(")[0]), span)
+    run_hooks(*(_FORK_HOOKS if target.preloaded else ()), "post_worker_init")
+    if target.kind == "app":
+        worker_startup.before_each_task(vm, span)
+        for each in list(vm.importer.modules.values()):
+            for handler in list(each.handlers):
+                with vm.entering(Frame(each, each.scope)):
+                    request = Call(handler.span, [], _dependencies(vm, handler), more_args=True)
+                    with callbacks.serving(vm, handler.span, LoopKind.TASKS):
+                        vm.call(handler, request)
+
+
+def _dependencies(vm: Interpreter, route: Function) -> dict[str, Obj]:
+    """What FastAPI gives a route's parameters: the request, and the results of `Depends`."""
+    found = _request_of(vm, route)
+    for parameter in route.node.parameters:
+        written = filter(None, (parameter.default, parameter.annotation))
+        for node in (node for each in written for node in queries.walk(each)):
+            if (
+                isinstance(node, syntax.Call)
+                and node.args
+                and queries.path_of(node.function) in _DEPENDS
+            ):
+                with vm.entering(Frame(route.module, route.scope)):
+                    provider = vm.evaluate(node.args[0])
+                    request = _request_of(vm, provider) if isinstance(provider, Function) else {}
+                    given = Call(route.span, [], request, more_args=True)
+                    found[parameter.name] = vm.call(provider, given)
+    return found
+
+
+def _request_of(vm: Interpreter, function: Function) -> dict[str, Obj]:
+    request = vm.shared.get("web request")
+    return {
+        parameter.name: request
+        for parameter in function.node.parameters
+        if request is not None
+        and parameter.annotation
+        and (queries.path_of(parameter.annotation) or ("",))[-1] in ("Request", "WebSocket")
+    }
+
+
+def _call_in(vm: Interpreter, module: Module, callee: Obj | None, span: Span) -> None:
+    with vm.entering(Frame(module, module.scope)):
+        vm.call(callee or UNKNOWN, Call(span))

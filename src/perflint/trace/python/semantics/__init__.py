@@ -1,0 +1,1 @@
+"""Python's objects: containers, functions, classes and modules."""
