@@ -18,8 +18,8 @@ from perflint.core.values import Const, Unknown, Value, labelled, text_of
 from perflint.project.files import Files
 from perflint.trace.context import Tracing
 from perflint.trace.launch.commands.source import located
+from perflint.trace.launch.commands.syntax import Block
 from perflint.trace.launch.commands.words import Flags, Text, Word, word
-from perflint.trace.launch.shell.syntax import Block
 from perflint.trace.timeline import Timeline
 
 JOBS_HINT = "give the command line in the `jobs` setting"

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 
 from perflint.core.values import Const, Origin, Value
+from perflint.trace.launch.commands.syntax import Literal, Part, Token
 from perflint.trace.launch.commands.words import Lines, outline, part_of
-from perflint.trace.launch.shell.syntax import Literal, Part, Token
 
 MOST_ITEMS = 512
 _RANGE = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})(?:\.\.-?(\d{1,18}))?")

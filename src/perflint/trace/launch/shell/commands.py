@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import Origin, Unknown
+from perflint.trace.launch.commands import syntax
 from perflint.trace.launch.commands.call import Call
 from perflint.trace.launch.commands.options import find_launcher, program_name
 from perflint.trace.launch.commands.words import (
@@ -22,7 +23,6 @@ from perflint.trace.launch.commands.words import (
     Word,
     outline,
 )
-from perflint.trace.launch.shell import syntax
 from perflint.trace.launch.shell.builtins import BUILTINS
 from perflint.trace.launch.shell.declarations import assign, declare, restore
 from perflint.trace.launch.shell.invocation import shell_invocation

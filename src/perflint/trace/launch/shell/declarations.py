@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
+from perflint.trace.launch.commands import syntax
 from perflint.trace.launch.commands.words import Flags, Word
-from perflint.trace.launch.shell import syntax
 from perflint.trace.launch.shell.state import Status, Variable
 
 if TYPE_CHECKING:

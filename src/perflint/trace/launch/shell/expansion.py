@@ -20,6 +20,14 @@ from perflint.core.values import (
     number_of,
     with_origin,
 )
+from perflint.trace.launch.commands.syntax import (
+    Arithmetic,
+    Literal,
+    Parameter,
+    Part,
+    Substitution,
+    Token,
+)
 from perflint.trace.launch.commands.words import (
     MOST_PIECES,
     Either,
@@ -39,14 +47,6 @@ from perflint.trace.launch.shell import arithmetic
 from perflint.trace.launch.shell.braces import expand_braces
 from perflint.trace.launch.shell.edits import edit
 from perflint.trace.launch.shell.state import State, Status, Variable
-from perflint.trace.launch.shell.syntax import (
-    Arithmetic,
-    Literal,
-    Parameter,
-    Part,
-    Substitution,
-    Token,
-)
 
 # A counter's origin would otherwise hold every earlier pass.
 LONGEST_HISTORY = 24

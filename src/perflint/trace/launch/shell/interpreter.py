@@ -10,11 +10,12 @@ from functools import partial
 from perflint.core.command import Environment, Ineffective, Why
 from perflint.core.spans import Span
 from perflint.core.values import Const, Origin, Unknown, Value, derived, with_origin
+from perflint.trace.launch.commands import syntax
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.paths import bases, find_file, find_folder
 from perflint.trace.launch.commands.source import file_text
 from perflint.trace.launch.commands.words import MOST_PIECES, Either, Flags, Text, Word, part_of
-from perflint.trace.launch.shell import commands, loops, syntax
+from perflint.trace.launch.shell import commands, loops
 from perflint.trace.launch.shell.arithmetic import truth
 from perflint.trace.launch.shell.conditions import Condition, Operand, matches
 from perflint.trace.launch.shell.expansion import Expander

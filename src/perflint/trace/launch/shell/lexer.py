@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from perflint.core.values import Const, Origin, Unknown
 from perflint.trace.launch.commands.source import Source
-from perflint.trace.launch.commands.words import Word, joined
-from perflint.trace.launch.shell.syntax import (
+from perflint.trace.launch.commands.syntax import (
     Arithmetic,
     Assignment,
     Block,
@@ -25,6 +24,7 @@ from perflint.trace.launch.shell.syntax import (
     Substitution,
     Token,
 )
+from perflint.trace.launch.commands.words import Word, joined
 
 DECLARATIONS = frozenset({"export", "local", "declare", "typeset", "readonly"})
 _BLANK = re.compile(r"(?:[ \t\r]+|\\\r?\n|#[^\n]*)*")

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import Origin, Trait, Unknown, Value, at_least, number_of
+from perflint.trace.launch.commands import syntax
 from perflint.trace.launch.commands.words import Either, Flags, Lines, Text, Word
-from perflint.trace.launch.shell import syntax
 from perflint.trace.launch.shell.record import Run
 from perflint.trace.launch.shell.state import Flow, Status, Variable
 

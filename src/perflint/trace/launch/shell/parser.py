@@ -10,10 +10,10 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from perflint.core.errors import Unreadable
+from perflint.trace.launch.commands import syntax
 from perflint.trace.launch.commands.source import NO_BREAK_SPACE, Source
-from perflint.trace.launch.shell import syntax
+from perflint.trace.launch.commands.syntax import Block, Statement
 from perflint.trace.launch.shell.lexer import HereDocument, Lexer
-from perflint.trace.launch.shell.syntax import Block, Statement
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser

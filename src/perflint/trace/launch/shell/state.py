@@ -11,6 +11,7 @@ from perflint.core.command import Ineffective, Setting
 from perflint.core.spans import Span
 from perflint.core.values import Const, Origin, Unknown, Value
 from perflint.trace.launch.commands.call import variable
+from perflint.trace.launch.commands.syntax import Block
 from perflint.trace.launch.commands.words import (
     Either,
     Flags,
@@ -21,7 +22,6 @@ from perflint.trace.launch.commands.words import (
     outline,
     split_text,
 )
-from perflint.trace.launch.shell.syntax import Block
 
 # Parts the items of an array while they are held as one text.
 _BETWEEN_ITEMS = Const("\x1f")
