@@ -20,11 +20,11 @@ from perflint.checks.process import Process, process_tree
 from perflint.checks.registry import check_all
 from perflint.checks.severity import why_elsewhere
 from perflint.core.data import DataKind
-from perflint.core.events import Compute, Load, SetThreads
+from perflint.core.events import Load
 from perflint.core.finding import Evidence, Finding, Severity
-from perflint.core.job import Gap, Job, Role
-from perflint.core.units import format_count, plural
-from perflint.core.values import Const, OneOf, Unknown, Value, range_of
+from perflint.core.incomplete import gaps_of
+from perflint.core.job import Cause, Gap, Job, Role
+from perflint.core.units import plural
 from perflint.project.files import Files
 
 
@@ -43,11 +43,15 @@ class Plan(NamedTuple):
     cpu: Gauge
     memory: Gauge
     tree: Node
-    unresolved: tuple[Gap, ...]
+    unresolved: tuple[Gap, ...]  # the gravest first
     recommended: tuple[Recommendation, ...]
     assumptions: tuple[str, ...]
     notes: tuple[str, ...]
     memory_findings: tuple[Finding, ...]  # what no count cures
+
+    @property
+    def complete(self) -> bool:
+        return all(gap.cause is Cause.ASIDE for gap in self.unresolved)
 
 
 def plan(job: Job, files: Files) -> Plan:
@@ -64,7 +68,7 @@ def plan(job: Job, files: Files) -> Plan:
         cpu=_cpu(solution),
         memory=_memory(solution),
         tree=outline(root),
-        unresolved=tuple(dict.fromkeys([*_unknowns(root), *job.gaps])),
+        unresolved=tuple(dict.fromkeys([*gaps_of(job), *_unknown_sizes(root)])),
         recommended=tuple({entry[:4]: entry for entry in recommended}.values()),
         assumptions=assumptions(root, values),
         notes=tuple(_notes(solution)),
@@ -107,45 +111,14 @@ def _memory(solution: Solution) -> Gauge:
     )
 
 
-def _unknowns(root: Process) -> Iterator[Gap]:
+def _unknown_sizes(root: Process) -> Iterator[Gap]:
     for process in root.walk():
-        resources, group = process.resources, process.group
-        for limit in (resources.cpuset, resources.quota, resources.memory):
-            if limit is not None and limit.amount is None:
-                yield Gap(limit.span, f"{limit.label} is not known", "give it a default")
-        if group is not None and (doubt := _doubt(group.count.value)):
-            name = group.count.name or f"the size of {group.label}"
-            yield Gap(group.count.site or group.span, f"{name} {doubt}", _GIVE_IT)
-        work: list[Compute | SetThreads] = [*process.events(SetThreads), *process.events(Compute)]
-        pools = {(e.pool.runtime, e.pool.setting): (e.pool, e) for e in reversed(work) if e.pool}
-        for pool, event in pools.values():
-            if doubt := _doubt(pool.threads):
-                site = pool.setting.site if pool.setting else None
-                yield Gap(
-                    site or event.span, f"the count of {pool.runtime} threads {doubt}", _GIVE_IT
-                )
         for load in process.events(Load):
             data = load.data
             weighs = process.copies > 1 and data.kind is not DataKind.MEMORY_MAP and not data.varies
             if weighs and load.kept and data.source and not size_of(data):
                 hint = f'declare "{data.source}" = {{ size = "..." }} under [tool.perflint.sizes]'
-                yield Gap(load.span, f"the size of {data.source} is not known", hint)
-
-
-_GIVE_IT = "give it a default, or put the real command line in the `jobs` setting"
-
-
-def _doubt(value: Value) -> str:
-    if isinstance(value, Const):
-        return ""
-    if isinstance(value, OneOf):
-        return "is one of " + ", ".join(str(option.value) for option in value.options)
-    if isinstance(value, Unknown):
-        return "is not known" + (f": {value.reason}" if value.reason else "")
-    low, high = range_of(value)
-    bounds = [f"at least {format_count(low)}"] if low > -math.inf else []
-    bounds += [f"at most {format_count(high)}"] if high < math.inf else []
-    return "is only known to be " + " and ".join(bounds)
+                yield Gap(load.span, f"the size of {data.source} is not known", hint, Cause.ASIDE)
 
 
 def _notes(solution: Solution) -> Iterator[str]:

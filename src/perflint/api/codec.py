@@ -4,6 +4,8 @@ from typing import Any
 
 from perflint.core.events import Edit
 from perflint.core.finding import Evidence, Finding, Fix, Label, Severity
+from perflint.core.incomplete import Incomplete
+from perflint.core.job import Cause, Gap
 from perflint.core.spans import Span
 
 
@@ -21,6 +23,16 @@ def finding_from_json(fields: dict[str, Any]) -> Finding:
         "fixes": tuple(map(_fix, fields["fixes"])),
     }
     return Finding(**{name: _frozen(value) for name, value in fields.items()} | rebuilt)
+
+
+def incomplete_from_json(fields: list[Any]) -> Incomplete:
+    entry, name, gaps = fields
+    return Incomplete(entry, name, tuple(map(_gap, gaps)))
+
+
+def _gap(fields: list[Any]) -> Gap:
+    span, reason, hint, cause = fields
+    return Gap(span and Span(*span), reason, hint, Cause(cause))
 
 
 def _frozen(value: Any) -> Any:

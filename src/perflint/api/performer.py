@@ -9,6 +9,7 @@ from functools import cache
 from perflint.api.tasks import Outcome, Setup, Task, is_debugging
 from perflint.core.errors import PerflintError, Unreadable
 from perflint.core.finding import Finding
+from perflint.core.incomplete import incomplete
 from perflint.models.catalogue import Catalogue
 from perflint.project.files import Files
 from perflint.trace import jobs
@@ -72,6 +73,7 @@ def _judged(task: Task, tracing: Tracing) -> Outcome:
         findings = [finding for job in tracing.jobs for finding in review(job, tracing.files)]
     whole = [job for job in tracing.jobs if not job.partial]
     outcome = Outcome({}, {}, findings=tuple(findings), job_count=len(whole))
+    outcome = outcome._replace(incomplete=tuple(filter(None, map(incomplete, whole))))
     if task.root.role != "unreached":
         reached: dict[str, list[int]] = {}
         for path, line in sorted(tracing.reached):

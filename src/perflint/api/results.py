@@ -8,7 +8,7 @@ import os
 from functools import cached_property
 from typing import Any
 
-from perflint.api.codec import finding_from_json, finding_to_json
+from perflint.api.codec import finding_from_json, finding_to_json, incomplete_from_json
 from perflint.api.tasks import Outcome, Setup, Task
 from perflint.project.files import Files
 from perflint.trace.roots import Survey
@@ -79,7 +79,7 @@ class Results:
         answers, entries = self._stored
         if key not in entries:
             return None
-        asked, skipped, survey, findings, job_count, launched, reached = entries[key]
+        asked, skipped, survey, findings, job_count, launched, reached, incomplete = entries[key]
         return Outcome(
             {answers[number][:2]: answers[number][2] for number in asked},
             skipped,
@@ -88,6 +88,7 @@ class Results:
             job_count,
             frozenset(launched),
             reached,
+            tuple(map(incomplete_from_json, incomplete)),
         )
 
     def _holds(self, outcome: Outcome) -> bool:
@@ -104,4 +105,5 @@ class Results:
 def _dump(outcome: Outcome) -> list[Any]:
     findings = list(map(finding_to_json, outcome.findings))
     launched = sorted(outcome.launched)
-    return [outcome.skipped, outcome.survey, findings, outcome.job_count, launched, outcome.reached]
+    traced = [findings, outcome.job_count, launched, outcome.reached, outcome.incomplete]
+    return [outcome.skipped, outcome.survey, *traced]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from perflint.core.data import Size
 from perflint.core.finding import Finding
 from perflint.core.hardware import Hardware
+from perflint.core.incomplete import Incomplete
 from perflint.project.files import Question
 from perflint.trace.roots import Root, Survey
 
@@ -42,6 +43,7 @@ class Outcome(NamedTuple):
     job_count: int = 0
     launched: frozenset[str] = frozenset()
     reached: Mapping[str, list[int]] = {}
+    incomplete: tuple[Incomplete, ...] = ()
     plans: tuple[Plan, ...] = ()
     jobs: tuple[Job, ...] = ()
     lasting: bool = True  # False after a failure, which may not happen again

@@ -89,12 +89,24 @@ class Group:
     ends: int | None = None  # None: alive until the parent exits
 
 
+class Cause(StrEnum):
+    """Why a gap matters, the gravest first. Any but the last makes its job incomplete."""
+
+    PROGRAM = "program"  # what the job runs was not found, or not followed
+    LIBRARY = "library"  # it hands its main work to a library that has no model
+    UNREAD = "unread"  # it is given a count that nothing was seen to read
+    COUNT = "count"  # a count of processes or threads stayed unknown
+    LIMIT = "limit"  # a limit cut the trace short
+    ASIDE = "aside"  # worth a line in the plan, and no more
+
+
 class Gap(NamedTuple):
     """Something that the analysis could not follow."""
 
     span: Span | None
     reason: str
     hint: str = ""  # the setting or declaration that would resolve it
+    cause: Cause = Cause.PROGRAM
 
 
 @dataclass(slots=True, eq=False)
@@ -107,6 +119,10 @@ class Job:
     gaps: list[Gap] = field(default_factory=list)
     # A function that no job calls, traced with unknown parameters. It has no plan.
     partial: bool = False
+
+    def note(self, gap: Gap) -> None:
+        if gap not in self.gaps:
+            self.gaps.append(gap)
 
 
 def walk(body: Body, above: tuple[Group, ...] = ()) -> Iterator[tuple[tuple[Group, ...], Body]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from perflint.core.finding import Finding, Skipped
 from perflint.core.hardware import Hardware
+from perflint.core.incomplete import Incomplete
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,3 +20,4 @@ class Report:
     root: str  # the project's folder
     # A checked file's text, as spans count it. Raises Unreadable.
     text: Callable[[str], str] = field(repr=False, compare=False)
+    incomplete: list[Incomplete] = field(default_factory=list)

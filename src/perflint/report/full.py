@@ -3,18 +3,37 @@
 from collections.abc import Iterator
 
 from perflint.core.finding import Finding, Label, Severity
+from perflint.core.units import plural
+from perflint.report import incomplete
 from perflint.report.sanitise import plain, without_workflow_commands
 from perflint.report.snippet import Mark, excerpts
 from perflint.report.sources import Row
 from perflint.report.view import View, details
 
 COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
+MOST_GAPS = 5
 _NARROWEST = 60
 
 
 def render(view: View) -> str:
     blocks = ["\n".join(_Block(finding, view).lines()) + "\n\n" for finding in view.findings]
+    if view.incomplete:
+        blocks.append("\n".join(_incomplete_lines(view)) + "\n\n")
     return without_workflow_commands("".join(blocks))
+
+
+def _incomplete_lines(view: View) -> Iterator[str]:
+    paint, shared = view.style.paint, incomplete.by_gap(view.incomplete)
+    jobs = plural(len(view.incomplete), "job")
+    yield paint("incomplete", "bold", "yellow") + paint(f": {jobs} not followed in full", "bold")
+    for alike in shared[:MOST_GAPS]:
+        gap = alike[0].gaps[0]
+        yield f"  {plain(incomplete.titles(alike))}"
+        yield f"    {view.where(incomplete.place_of(alike[0]))}: {plain(gap.reason)}"
+        if gap.hint:
+            yield f"    {paint('help:', 'bold')} {plain(gap.hint)}"
+    if more := sum(map(len, shared[MOST_GAPS:])):
+        yield f"  and {more} more, which `perflint plan` and --output-format concise list"
 
 
 def heading(finding: Finding, view: View) -> str:

@@ -2,7 +2,9 @@
 
 from perflint.core.finding import Finding, Severity
 from perflint.core.own_files import shown_path
+from perflint.core.spans import Span
 from perflint.models.rules import rule_name
+from perflint.report import incomplete
 from perflint.report.sanitise import markdown, plain
 from perflint.report.view import View, details, explained
 
@@ -11,7 +13,14 @@ _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE
 
 
 def render(view: View) -> str:
-    return "".join(_annotation(finding, view) for finding in _worst_first(view.findings))
+    lines = [_annotation(finding, view) for finding in _worst_first(view.findings)]
+    for path, reason in view.skipped:
+        top = Span(path, 1, 1, 1, 1)
+        lines.append(_command("warning", "skipped", top, f"not checked: {plain(reason)}", view))
+    for job in view.incomplete:
+        text = plain(incomplete.sentence(job, view.repository))
+        lines.append(_command("notice", "incomplete", incomplete.place_of(job), text, view))
+    return "".join(lines)
 
 
 def summary(view: View) -> str:
@@ -20,6 +29,11 @@ def summary(view: View) -> str:
     parts += [
         f"Skipped {markdown(shown_path(path, view.repository))}: {markdown(reason)}\n\n"
         for path, reason in view.skipped
+    ]
+    parts += [
+        f"{markdown(view.where(incomplete.place_of(job), view.repository))}: "
+        f"{markdown(incomplete.sentence(job, view.repository))}\n\n"
+        for job in view.incomplete
     ]
     size = 0
     for index, part in enumerate(parts):
@@ -40,22 +54,25 @@ def _worst_first(findings: list[Finding]) -> list[Finding]:
 
 
 def _annotation(finding: Finding, view: View) -> str:
-    span = finding.primary.span
+    places = [
+        f"{view.where(label.span, view.repository)}: {plain(label.message)}"
+        for label in (finding.primary, *finding.related)
+    ]
+    title, text = f"{finding.code} {rule_name(finding.code)}", [explained(finding), *places]
+    return _command(_COMMANDS[finding.severity], title, finding.primary.span, "\n".join(text), view)
+
+
+def _command(level: str, title: str, span: Span, message: str, view: View) -> str:
     properties: dict[str, object] = {
-        "title": f"perflint {finding.code} {rule_name(finding.code)}",
+        "title": f"perflint {title}",
         "file": shown_path(span.path, view.repository),
         "line": span.line,
         "endLine": span.end_line,
     }
     if span.line == span.end_line:  # GitHub refuses columns on several lines
         properties |= {"col": span.column, "endColumn": max(span.column, span.end_column - 1)}
-    places = [
-        f"{view.where(label.span, view.repository)}: {plain(label.message)}"
-        for label in (finding.primary, *finding.related)
-    ]
     listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
-    message = _data("\n".join([explained(finding), *places]))
-    return f"::{_COMMANDS[finding.severity]} {listed}::{message}\n"
+    return f"::{level} {listed}::{_data(message)}\n"
 
 
 def _data(text: str) -> str:

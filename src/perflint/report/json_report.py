@@ -5,10 +5,13 @@ from typing import Any
 
 from perflint.core.finding import Evidence, Finding, Fix, Skipped
 from perflint.core.hardware import Hardware
+from perflint.core.incomplete import Incomplete
+from perflint.core.job import Gap
 from perflint.core.own_files import shown_path
 from perflint.core.spans import Span
 from perflint.hardware.profiles import to_report
 from perflint.models.rules import rule_name
+from perflint.report.incomplete import place_of
 from perflint.report.redact import redact
 from perflint.report.view import View, to_json
 
@@ -24,6 +27,7 @@ def render(view: View) -> str:
         "baselined": view.baselined,
         "fixed": view.fixed,
         "skipped": skipped_json(report.skipped),
+        "incomplete": list(map(_incomplete, view.incomplete)),
     }
     return document(report.hardware, entries)
 
@@ -34,6 +38,22 @@ def document(hardware: Hardware, entries: Mapping[str, object]) -> str:
 
 def skipped_json(skipped: Iterable[Skipped]) -> list[dict[str, str]]:
     return [{"path": shown_path(path), "reason": redact(reason)} for path, reason in skipped]
+
+
+def gap_json(gap: Gap) -> dict[str, Any]:
+    return {
+        "cause": str(gap.cause),
+        "reason": redact(gap.reason),
+        "hint": redact(gap.hint),
+        "path": gap.span and shown_path(gap.span.path),
+        "line": gap.span and gap.span.line,
+    }
+
+
+def _incomplete(job: Incomplete) -> dict[str, Any]:
+    gravest = gap_json(job.gaps[0]._replace(span=place_of(job)))
+    others = list(map(gap_json, job.gaps[1:]))
+    return {"entry": shown_path(job.entry), "name": job.name, **gravest, "others": others}
 
 
 def evidence_json(evidence: Evidence) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from perflint.advice.outline import Node
 from perflint.advice.plan import Plan
 from perflint.core.own_files import shown_path
 from perflint.core.spans import Span
-from perflint.report.json_report import evidence_json
+from perflint.report.json_report import evidence_json, gap_json
 from perflint.report.redact import redact
 
 
@@ -19,13 +19,11 @@ def _plan(plan: Plan) -> dict[str, Any]:
     return {
         "entry": shown_path(plan.entry),
         "name": redact(plan.name),
+        "complete": plan.complete,
         "cpu": evidence_json(plan.cpu.now) | {"recommended_demand": plan.cpu.after},
         "memory": evidence_json(plan.memory.now) | {"recommended_demand": plan.memory.after},
         "tree": _node(plan.tree),
-        "unresolved": [
-            {"reason": redact(gap.reason), "hint": redact(gap.hint), **_place(gap.span)}
-            for gap in plan.unresolved
-        ],
+        "unresolved": list(map(gap_json, plan.unresolved)),
         "recommended": [
             {
                 "setting": entry.setting,

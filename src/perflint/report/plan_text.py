@@ -9,6 +9,7 @@ from perflint.core.own_files import shown_path
 from perflint.core.spans import Span
 from perflint.core.units import format_bytes, format_count, plural
 from perflint.hardware.profiles import describe
+from perflint.report import incomplete as wording
 from perflint.report.redact import redact
 from perflint.report.sanitise import plain, without_workflow_commands
 from perflint.report.style import Style
@@ -23,7 +24,9 @@ def render_plans(plans: Sequence[Plan], hardware: Hardware, colour: bool) -> str
     lines = [line for plan in plans for line in (*_plan(plan, style), "")]
     if not plans:
         lines.append("No job reads these files. For a machine alone, try --processes N.")
-    lines.append(f"Planned {plural(len(plans), 'job')} for {plain(describe(hardware))}.")
+    planned = f"Planned {plural(len(plans), 'job')} for {plain(describe(hardware))}"
+    incomplete = sum(not plan.complete for plan in plans)
+    lines.append(f"{planned}: {incomplete} incomplete." if incomplete else f"{planned}.")
     return without_workflow_commands("\n".join(lines) + "\n")
 
 
@@ -44,14 +47,17 @@ def _plan(plan: Plan, style: Style) -> Iterator[str]:
         text = f"{finding.message}; {finding.advice}"
         yield _item(style, finding.code, "yellow", text, finding.primary.span)
     for gap in plan.unresolved[:MOST_GAPS]:
-        yield _item(style, "unknown", "yellow", "; ".join(filter(None, gap[1:])), gap.span)
+        yield _item(style, "unknown", "yellow", wording.spelt(gap), gap.span)
     if (more := len(plan.unresolved) - MOST_GAPS) > 0:
         yield _item(style, "unknown", "yellow", f"{more} more; --output-format json lists them")
     for assumption in plan.assumptions:
         yield _item(style, "assumed", "yellow", assumption)
     for note in plan.notes:
         yield _item(style, "note", "cyan", note)
-    if not (plan.recommended or plan.notes or plan.memory_findings):
+    if not plan.complete:
+        text = "the job was not followed in full, so it may need more than is shown"
+        yield f"  {style.paint('incomplete', 'yellow', 'bold')}: {text}"
+    elif not (plan.recommended or plan.notes or plan.memory_findings):
         known = "what is known fits" if plan.unresolved else "it fits"
         yield _item(style, "ok", "green", f"{known}; no count needs to change")
 

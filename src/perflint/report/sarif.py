@@ -9,7 +9,7 @@ from perflint.core.shipped import version
 from perflint.core.spans import Span
 from perflint.hardware.profiles import to_report
 from perflint.models.rules import Rule, all_rules
-from perflint.report import rule_text
+from perflint.report import incomplete, rule_text
 from perflint.report.fingerprint import unique_fingerprints
 from perflint.report.sanitise import plain
 from perflint.report.view import View, explained, to_json
@@ -32,6 +32,14 @@ def render(view: View) -> str:
             "locations": [{"physicalLocation": {"artifactLocation": _artifact(path, view)}}],
         }
         for path, reason in view.skipped
+    ]
+    notifications += [
+        {
+            "level": "note",
+            "message": _message(plain(incomplete.sentence(job, view.repository))),
+            "locations": [_location(incomplete.place_of(job), "", view)],
+        }
+        for job in view.incomplete
     ]
     driver = {"name": "perflint", "version": version(), "rules": list(map(_rule, rules.values()))}
     run = {

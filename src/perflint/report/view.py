@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from perflint.core.finding import Finding, Fix, Label, Severity, Skipped
+from perflint.core.incomplete import Incomplete
+from perflint.core.job import Gap
 from perflint.core.own_files import shown_path
 from perflint.core.report import Report
 from perflint.core.spans import Span
@@ -32,6 +34,13 @@ class View:
     @cached_property
     def skipped(self) -> list[Skipped]:
         return [Skipped(path, redact(reason)) for path, reason in self.report.skipped]
+
+    @cached_property
+    def incomplete(self) -> list[Incomplete]:
+        return [
+            Incomplete(entry, redact(name), tuple(map(_redacted_gap, gaps)))
+            for entry, name, gaps in self.report.incomplete
+        ]
 
     @cached_property
     def sources(self) -> Sources:
@@ -70,6 +79,8 @@ class View:
         for count, what in ((self.fixed, "fixed"), (self.baselined, "in the baseline")):
             if count:
                 outcome.append(f"{count} {what}")
+        if report.incomplete:
+            outcome.append(f"{plural(len(report.incomplete), 'job')} incomplete")
         if report.skipped:
             outcome.append(f"{plural(len(report.skipped), 'file')} skipped")
         return (
@@ -121,6 +132,10 @@ def _without_secrets(finding: Finding) -> Finding:
 
 def _redacted(label: Label) -> Label:
     return Label(label.span, redact(label.message))
+
+
+def _redacted_gap(gap: Gap) -> Gap:
+    return gap._replace(reason=redact(gap.reason), hint=redact(gap.hint))
 
 
 def _holds_secret(fix: Fix) -> bool:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
@@ -12,6 +13,8 @@ from support import write
 
 from perflint.core.events import Edit
 from perflint.core.finding import Evidence, Fix, Severity, Skipped
+from perflint.core.incomplete import Incomplete
+from perflint.core.job import Cause, Gap
 from perflint.report import concise, full, github, gitlab, json_report, sarif
 from perflint.report.view import View
 
@@ -49,6 +52,21 @@ def view(monkeypatch):
     return View(report(copies, workers, skipped=[Skipped(os.path.abspath("old.py"), "bad syntax")]))
 
 
+def with_gap(shown, span, reason, name=""):
+    job = Incomplete(span.path, name, (Gap(span, reason, "say more", Cause.COUNT),))
+    return replace(shown, incomplete=[job])
+
+
+@pytest.mark.parametrize("name", RENDERERS)
+def test_every_format_says_where_and_why_a_job_is_incomplete(view, name):
+    shown = View(with_gap(report(), label("my jobs/a,b.sh", "4").span, "ranks are unknown"))
+    text = RENDERERS[name](shown)
+    assert "ranks are unknown" in text
+    assert "say more" in text
+    assert re.search(r'b\\?\.sh:2:|line=2|(line|Line|begin)": 2', text)
+    assert shown.closing_line().endswith(": no findings, 1 job incomplete.")
+
+
 def test_json(view):
     document = json.loads(json_report.render(view))
     copies, workers = document["findings"]
@@ -69,7 +87,8 @@ def test_json(view):
 
 def test_annotations_are_relative_to_the_repository_from_any_folder(view, monkeypatch):
     monkeypatch.chdir("my jobs")
-    error, note = github.render(view).splitlines()
+    error, note, skipped = github.render(view).splitlines()
+    assert skipped.startswith("::warning title=perflint skipped,file=old.py,line=1,")
     assert error.startswith(
         "::error title=perflint CPU003 too-many-workers,file=my jobs/a%2Cb.sh,line=1,endLine=1,"
         "col=9,endColumn=10::64 loader workers compete for 16 CPUs%0Ademand: 4 ranks"
@@ -120,12 +139,14 @@ def test_sarif(view):
 @pytest.mark.skipif("SARIF_SCHEMA" not in os.environ, reason="SARIF_SCHEMA names the OASIS schema")
 def test_sarif_is_valid(view):
     schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_text(encoding="utf-8"))
-    for shown in (view, View(report())):
+    incomplete = with_gap(report(), label("n.ipynb", "x").span, "lost")
+    for shown in (view, View(report()), View(incomplete)):
         jsonschema.validate(json.loads(sarif.render(shown)), schema)
 
 
 def test_gitlab(view):
-    note, error = json.loads(gitlab.render(view))
+    note, error, skipped = json.loads(gitlab.render(view))
+    assert (skipped["location"]["path"], skipped["severity"]) == ("old.py", "info")
     assert (note["severity"], error["severity"], error["check_name"]) == (
         "info",
         "critical",
@@ -152,11 +173,12 @@ def test_checked_text_stays_text(monkeypatch, name):
     enter({path: ("f(16)  # " + HOSTILE.replace("\n", "").replace("\r", "")).encode()}, monkeypatch)
     texts = dict.fromkeys(("message", "demand", "budget", "advice"), HOSTILE)
     found = finding(label(path, "16", HOSTILE), assumptions=(HOSTILE,), **texts)
-    text = RENDERERS[name](View(report(found, skipped=[Skipped(os.path.abspath(path), HOSTILE)])))
+    shown = report(found, skipped=[Skipped(os.path.abspath(path), HOSTILE)])
+    text = RENDERERS[name](View(with_gap(shown, found.primary.span, HOSTILE, HOSTILE)))
     assert "forged" in text
     assert not set(text) & set("\r\x1b\x9b\u202e")
     commands = re.findall(r"(?m)^\s*::\w.*", text)
-    assert len(commands) == (1 if name == "github" else 0)
+    assert len(commands) == (3 if name == "github" else 0)
     if name == "github":
         assert "%250A" in text
     elif name == "summary":
@@ -177,6 +199,7 @@ def test_secrets_appear_nowhere(monkeypatch, name):
         fixes=(Fix(f"move {line}", True, (Edit(at.span, line),)),),
         **dict.fromkeys(("message", "demand", "budget", "advice"), line),
     )
-    text = RENDERERS[name](View(report(found, skipped=[Skipped(at.span.path, line)])))
+    shown = report(found, skipped=[Skipped(at.span.path, line)])
+    text = RENDERERS[name](View(with_gap(shown, at.span, line, line)))
     assert "N=16" in text
     assert "hunter2" not in text

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from perflint.core.data import Data
 from perflint.core.events import Compute, Loop
-from perflint.core.job import Gap
+from perflint.core.job import Cause, Gap
 from perflint.core.spans import Span
 from perflint.core.values import Value
 from perflint.models.julia import julia_models
@@ -219,10 +219,11 @@ class Machine:
             self.passes[self.loops[-1]].heavy = True
             self.passes[self.loops[-1]].solves |= solves
 
-    def gap(self, span: Span | None, reason: str, hint: str = "") -> None:
-        gap = Gap(span, reason, hint)
-        if not self.declaring and gap not in self.tracing.job.gaps:
-            self.tracing.job.gaps.append(gap)
+    def gap(
+        self, span: Span | None, reason: str, hint: str = "", cause: Cause = Cause.PROGRAM
+    ) -> None:
+        if not self.declaring:
+            self.tracing.job.note(Gap(span, reason, hint, cause))
 
     def text(self, node: Node) -> str:
         """A node as it was written, if it fits on a line; else its first line."""

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from perflint.core.command import Command, Environment
-from perflint.core.job import Job, walk
+from perflint.core.job import Cause, Job, walk
 from perflint.core.resources import Resources
 from perflint.core.spans import Span
 from perflint.core.values import Const, Origin, Value, text_of
@@ -96,7 +96,7 @@ def _bounded(m: Machine, span: Span | None) -> Iterator[None]:
     try:
         yield
     except (OutOfSteps, RecursionError):
-        m.gap(span, "the Julia program is too large to follow to its end")
+        m.gap(span, "the Julia program is too large to follow to its end", cause=Cause.LIMIT)
     finally:
         sys.setrecursionlimit(limit)
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from perflint.core.command import Command, Environment, Setting
-from perflint.core.job import Gap, Group, Job, Role
+from perflint.core.job import Cause, Gap, Group, Job, Role
 from perflint.core.resources import Limit, Resources
 from perflint.core.spans import Span
 from perflint.core.values import Const, Unknown, Value, labelled, text_of
@@ -157,10 +157,10 @@ class Process:
         """Become the program, as `exec` does."""
         self.dispatch(call, replace(self, depth=self.depth + 1))
 
-    def gap(self, span: Span | None, reason: str, hint: str = JOBS_HINT) -> None:
-        gap = Gap(span, reason, hint)
-        if gap not in self.tracing.job.gaps:
-            self.tracing.job.gaps.append(gap)
+    def gap(
+        self, span: Span | None, reason: str, hint: str = JOBS_HINT, cause: Cause = Cause.PROGRAM
+    ) -> None:
+        self.tracing.job.note(Gap(span, reason, hint, cause))
 
     def assume(self, assumption: str) -> None:
         if assumption not in self.tracing.job.assumptions:

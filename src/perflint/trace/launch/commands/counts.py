@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from perflint.core.arithmetic import calculate, compare
 from perflint.core.command import Setting
+from perflint.core.job import Cause
 from perflint.core.values import (
     Basis,
     Bounds,
@@ -67,7 +68,8 @@ def settled(count: Setting, options: Options, call: Call, process: Process) -> S
         origin = Origin(None, assumption, Basis.ASSUMED, (value.origin,), Trait.GPUS)
         return count._replace(value=Const(number, origin))
     reason = value.reason if isinstance(value, Unknown) else "this machine gives it no number"
-    process.gap(count.site or call.span, f"how many processes {name} starts is unknown: {reason}")
+    reason = f"how many processes {name} starts is unknown: {reason}"
+    process.gap(count.site or call.span, reason, cause=Cause.COUNT)
     unknown = value if isinstance(value, Unknown) else Bounds(1, math.inf, value.origin)
     return count._replace(value=unknown)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from perflint.core.command import Ineffective, Setting, Why
 from perflint.core.events import IgnoredSetting
+from perflint.core.job import Cause
 from perflint.core.values import Basis, Const, Origin, number_of
 from perflint.project.files import Files
 from perflint.trace.context import PythonTarget
@@ -120,7 +121,9 @@ def _started(path: str | None, language: str, call: Call, process: Process) -> N
         process.group.program, process.group.language = path, language
     if cause := call.env.opened_by:
         hint = "add what is missing to the project, or set the thread variables after it"
-        process.gap(call.span, f"{cause} cannot be read, and may set any variable", hint)
+        process.gap(
+            call.span, f"{cause} cannot be read, and may set any variable", hint, Cause.ASIDE
+        )
     for fault in _plain_mistakes(call, process):
         event = IgnoredSetting(span=fault.statement, label=fault.setting.name, ineffective=fault)
         process.timeline.emit(event)

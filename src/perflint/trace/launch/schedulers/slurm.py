@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from perflint.core.arithmetic import calculate
 from perflint.core.command import Setting
-from perflint.core.job import Group, Job, Role
+from perflint.core.job import Cause, Group, Job, Role
 from perflint.core.resources import Limit, Resources
 from perflint.core.values import (
     Basis,
@@ -118,7 +118,8 @@ def run_srun(options: Options, call: Call, process: Process) -> None:
             count = counts.per_node(tasks, _value(_node_option(options)) or counts.ONE)
         if count is None:
             count = Setting("", Bounds(1, math.inf))
-            process.gap(call.span, "how many tasks srun starts depends on an unknown allocation")
+            reason = "how many tasks srun starts depends on an unknown allocation"
+            process.gap(call.span, reason, cause=Cause.COUNT)
         with process.members(_tasks(count, call)) as task:
             task.run(call.running(options.rest).setting(*_task_variables(count.value, Unknown())))
         return

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from perflint.core.command import Setting
-from perflint.core.job import Group
+from perflint.core.job import Cause, Group
 from perflint.core.values import Bounds, Const, Origin, Value, number_of
 from perflint.trace.launch.commands.call import Call, Process, command_group
 from perflint.trace.launch.commands.words import Word, outline, varied, varied_line
@@ -65,7 +65,7 @@ def _title(run: Run) -> str:
 def _explain(count: Setting, process: Process) -> None:
     if not isinstance(count.value, Const):
         reason = "the number of background jobs that run at once is not known"
-        process.gap(count.site, reason, "limit them with `xargs -P` or `wait -n`")
+        process.gap(count.site, reason, "limit them with `xargs -P` or `wait -n`", Cause.COUNT)
 
 
 def _by_line(runs: list[Run], process: Process) -> Iterator[list[Run]]:
@@ -91,7 +91,7 @@ def _by_line(runs: list[Run], process: Process) -> Iterator[list[Run]]:
         yield from single[:half] + largest[:half]
         if largest[half:]:
             reason = f"only {MOST_LINES} of the {len(single)} lines that run {script} are traced"
-            process.gap(largest[half][0].span, reason.replace("\0", "*"))
+            process.gap(largest[half][0].span, reason.replace("\0", "*"), cause=Cause.LIMIT)
 
 
 def _batches(runs: list[Run], peers: bool) -> Iterator[_Batch]:
