@@ -3,6 +3,7 @@
 import contextlib
 import io
 from typing import NamedTuple
+from unittest import mock
 
 from perflint.cli import main
 
@@ -22,9 +23,14 @@ class Run(NamedTuple):
     err: str
 
 
-def perflint(*arguments):
+def perflint(*arguments, stdin=b""):
     out, err = io.StringIO(), io.StringIO()
-    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+    piped = io.TextIOWrapper(io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin))
+    with (
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        mock.patch("sys.stdin", piped),
+    ):
         try:
             main(arguments)
         except SystemExit as stop:

@@ -30,7 +30,7 @@ class Settings:
 
     root: str  # the settings file's folder; without one, the top of the project
     path: str | None = None  # the settings file
-    hardware: str | None = None  # "live", a machine's name, or a profile relative to `root`
+    hardware: tuple[str, ...] = ()  # "live", machines' names, or profiles relative to `root`
     select: tuple[str, ...] = ()  # codes, their prefixes or rule names; empty selects every rule
     ignore: tuple[str, ...] = ()
     per_path_ignores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -120,7 +120,7 @@ class _Reader:
 
     def settings(self, table: dict[str, Any]) -> Settings:
         readers: dict[str, Callable[[str, Any], Any]] = {
-            "hardware": _text,
+            "hardware": _machines,
             "select": _selectors,
             "ignore": _selectors,
             "per-path-ignores": _per_path_ignores,
@@ -193,6 +193,13 @@ def _texts(key: str, value: object) -> tuple[str, ...]:
         if not isinstance(item, str) or "\0" in item:
             raise _wrong(key, "a list of texts in quotes", item)
     return tuple(item for item in items if item.strip())
+
+
+def _machines(key: str, value: object) -> tuple[str, ...]:
+    names = value if isinstance(value, list) else [value]
+    if not names:
+        raise _Invalid(f"`{key}` is empty; name a machine, or leave the setting out")
+    return tuple(_text(key, name) for name in names)
 
 
 def _table(key: str, value: object) -> dict[str, Any]:

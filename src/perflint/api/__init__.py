@@ -1,10 +1,10 @@
 """The pipeline from paths to findings, and the public Python interface to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypedDict, Unpack
 
 from perflint.api.analysis import Progress
-from perflint.api.session import PathLike, PlanReport, Session
+from perflint.api.session import Machines, PathLike, PlanReport, Session
 from perflint.core.errors import PerflintError
 from perflint.core.finding import Finding, Severity
 from perflint.core.hardware import Hardware
@@ -28,7 +28,9 @@ __all__ = [
 class Options(TypedDict, total=False):
     """As `Session` describes them."""
 
-    hardware: Hardware | PathLike | None
+    hardware: Machines | None
+    command: str | None
+    unsaved: Mapping[str, str] | None
     select: Iterable[str] | None
     ignore: Iterable[str] | None
     config: PathLike | None

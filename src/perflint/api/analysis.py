@@ -11,6 +11,7 @@ from perflint.api.configuration import Configuration
 from perflint.api.results import Results
 from perflint.api.targets import Targets, under
 from perflint.api.tasks import Extra, Outcome, Setup, Task
+from perflint.api.unsaved import CommandLine
 from perflint.project.blobs import Blobs, user_cache_folder
 from perflint.project.disk import is_within
 from perflint.project.files import Files
@@ -54,11 +55,13 @@ class Project:
         self.files = Files(self.root, blobs=blobs, listing=targets.listing)
         self._results = Results(self.files)
         self._pool: Pool | None = None
-        self._setups: dict[str | None, Setup] = {}
+        self._setups: dict[str | None, list[Setup]] = {}
 
     def analyse(self, extra: Extra, overlay: Mapping[str, str]) -> Analysis:
         """Overlaid files count as named."""
         own = {path: text for path, text in overlay.items() if is_within(path, self.root)}
+        if (command := self._targets.command) is not None:
+            return self._analyse_command(command, extra, own)
         self.files.set_overlay(own)
         named = self._included(self._targets.named | own.keys())
         found = self._included(self._targets.found.union(*map(self._governed_by, named))) - named
@@ -108,6 +111,17 @@ class Project:
             self._pool.close()
         self._results.save()
 
+    def _analyse_command(self, command: CommandLine, extra: Extra, own: dict[str, str]) -> Analysis:
+        """No comment is called idle here, since the files' other jobs are not traced."""
+        self.files.set_overlay({**own, command.path: command.text})
+        traced = self.run(self._tasks([command.root], extra))
+        skipped = {path: why for _, outcome in traced for path, why in outcome.skipped.items()}
+        read = {path for _, outcome in traced for path in outcome.files_read()} - {command.path}
+        skipped |= dict.fromkeys(self._targets.named - read, "the command does not read it")
+        return Analysis(
+            traced, skipped, set(), {p for p in read - skipped.keys() if not is_pin_file(p)}
+        )
+
     def _trace_jobs(self, surveys: Mapping[str, Survey], extra: Extra) -> Traced:
         """The `jobs` setting, then launch files, then the scripts that none of those started."""
         lines = [
@@ -115,12 +129,12 @@ class Project:
             for settings in self._all_settings
             for line in settings.jobs
         ]
-        traced = self.run([self._task(root, extra) for root in lines])
+        traced = self.run(self._tasks(lines, extra))
         launch = [Root("launch", path) for path, survey in surveys.items() if survey.launch]
         scripts = [Root("script", p) for p, s in surveys.items() if s.script and not s.launch]
         for roots in (launch, scripts):
             launched = frozenset().union(*(outcome.launched for _, outcome in traced))
-            tried = self.run([self._task(r, extra) for r in roots if r.path not in launched])
+            tried = self.run(self._tasks([r for r in roots if r.path not in launched], extra))
             standing = outermost({task.root.path: outcome.launched for task, outcome in tried})
             traced += [entry for entry in tried if entry[0].root.path in standing]
         return traced
@@ -136,17 +150,21 @@ class Project:
         for path, survey in surveys.items():
             if survey.source and path in targets:
                 root = Root("unreached", path, tuple(sorted(reached.get(path, ()))))
-                task = self._task(root, extra if extra == "jobs" else "")  # they have no plans
-                # The keywords that make a file telling are those of the bundled models.
-                if survey.telling or (task.setup and task.setup.models):
-                    tasks.append(task)
+                for task in self._tasks([root], extra if extra == "jobs" else ""):  # no plans
+                    # The keywords that make a file telling are those of the bundled models.
+                    if survey.telling or (task.setup and task.setup.models):
+                        tasks.append(task)
         return self.run(tasks)
 
-    def _task(self, root: Root, extra: Extra) -> Task:
-        settings = self._configuration.of_file(root.path)
-        if settings.path not in self._setups:
-            self._setups[settings.path] = self._configuration.setup(settings, self._all_settings)
-        return Task(root, self._setups[settings.path], extra)
+    def _tasks(self, roots: Iterable[Root], extra: Extra) -> list[Task]:
+        """One for each root on each of its machines."""
+        tasks, configuration = [], self._configuration
+        for root in roots:
+            settings = configuration.of_file(root.path)
+            if settings.path not in self._setups:
+                self._setups[settings.path] = configuration.setups(settings, self._all_settings)
+            tasks += [Task(root, setup, extra) for setup in self._setups[settings.path]]
+        return tasks
 
     @cached_property
     def _all_settings(self) -> list[Settings]:
@@ -159,8 +177,10 @@ class Project:
         """If a file holds settings, a hardware profile or a model, every file that it affects."""
         governed: set[str] = set()
         for settings in self._all_settings:
-            profile = os.path.normpath(os.path.join(settings.root, settings.hardware or ""))
-            if path in (settings.path, profile) or any(is_within(path, m) for m in settings.models):
+            profiles = [os.path.normpath(os.path.join(settings.root, h)) for h in settings.hardware]
+            if path in (settings.path, *profiles) or any(
+                is_within(path, m) for m in settings.models
+            ):
                 governed.update(_of_interest(under(settings.root, self.files.listing)))
         return governed
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from perflint.api.tasks import Setup
 from perflint.core.hardware import Hardware
 from perflint.core.own_files import read_own_file
-from perflint.hardware.profiles import Choice, choose_hardware
+from perflint.hardware.profiles import Choice, choose_machines
 from perflint.project.discovery import matches
 from perflint.project.disk import is_within
 from perflint.report.selection import Selection
@@ -19,7 +19,7 @@ from perflint.settings import SETTINGS_FILES, Settings, load_settings
 class Configuration:
     def __init__(
         self,
-        hardware: Hardware | str | None,
+        hardware: Sequence[Hardware | str],
         select: Iterable[str] | None,
         ignore: Iterable[str] | None,
         config: str | None,
@@ -30,7 +30,7 @@ class Configuration:
         self._explicit = load_settings(".", config) if config is not None else None
         self._by_folder: dict[str, Settings] = {}
         self._excluding: dict[tuple[str, str], list[Settings]] = {}
-        self._choices: dict[object, Choice] = {}
+        self._choices: dict[object, list[Choice]] = {}
         self._selections: dict[str | None, Selection] = {}
 
     def of_folder(self, folder: str) -> Settings:
@@ -51,12 +51,11 @@ class Configuration:
         excluders = self._excluders(os.path.dirname(path), root)
         return any(matches(path, settings.root, settings.exclude) for settings in excluders)
 
-    def choice(self, settings: Settings) -> Choice:
-        if isinstance(self._hardware, Hardware):
-            return Choice(self._hardware)
+    def choices(self, settings: Settings) -> list[Choice]:
+        """At least one machine."""
         key = settings.hardware and (settings.hardware, settings.root)
         if key not in self._choices:
-            self._choices[key] = choose_hardware(self._hardware, settings.hardware, settings.root)
+            self._choices[key] = choose_machines(self._hardware, settings.hardware, settings.root)
         return self._choices[key]
 
     def selection(self, settings: Settings) -> Selection:
@@ -67,14 +66,15 @@ class Configuration:
     def wants(self, code: str, path: str) -> bool:
         return self.selection(self.of_file(path)).wants(code, path)
 
-    def setup(self, settings: Settings, everyone: Sequence[Settings]) -> Setup:
+    def setups(self, settings: Settings, everyone: Sequence[Settings]) -> list[Setup]:
         """A job that starts a sub-project's code also has that project's sizes and models."""
         others = (s for s in everyone if s.path != settings.path)
         nested = [s for s in others if settings.path is None or is_within(s.root, settings.root)]
         models = tuple(dict.fromkeys(model for s in (settings, *nested) for model in s.models))
         sizes = [(s.root, s.sizes) for s in nested if s.sizes]
         own = (settings.root if settings.sizes else "", settings.sizes)
-        return Setup(self.choice(settings).hardware, models, _digest(models), (own, *sizes))
+        digest = _digest(models)
+        return [Setup(c.hardware, models, digest, (own, *sizes)) for c in self.choices(settings)]
 
     def _excluders(self, folder: str, root: str) -> list[Settings]:
         """The settings with an `exclude`, from the root down. An excluded folder's are not read."""

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from perflint.api.analysis import Analysis, Progress, Project
 from perflint.api.configuration import Configuration
-from perflint.api.targets import Targets, gather
+from perflint.api.targets import Targets, for_command, gather
 from perflint.api.tasks import Extra
+from perflint.api.unsaved import CommandLine, with_plain_line_ends
 from perflint.core.errors import PerflintError
 from perflint.core.finding import Finding, Skipped
 from perflint.core.hardware import Hardware
 from perflint.core.report import Report
+from perflint.hardware.profiles import Choice, name_of
 from perflint.project.disk import is_within
 
 if TYPE_CHECKING:
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from perflint.core.job import Job
 
 PathLike = str | os.PathLike[str]
+Machines = Hardware | PathLike | Iterable[Hardware | PathLike]
 _Analyses = list[tuple[Project, Analysis]]
 
 
@@ -34,16 +38,20 @@ class PlanReport(NamedTuple):
 class Session:
     """Holds workers and a snapshot of the files, so use it in a `with` block.
 
-    `hardware` is a Hardware, "live", a machine's name or a profile's path. `config` names a
-    settings file to use for every path, and `processes` is the number of workers. A missing
-    path, or a bad setting, profile or model, raises PerflintError.
+    `hardware` is a Hardware, "live", a machine's name or a profile's path, or several of these.
+    `command` is a shell line to judge alone, as if run from the working directory. `unsaved` gives
+    texts that stand for files, which need not exist. `config` names a settings file to use for
+    every path, and `processes` is the number of workers. A missing path, or a bad setting, profile
+    or model, raises PerflintError.
     """
 
     def __init__(
         self,
         paths: PathLike | Iterable[PathLike] = ".",
         *,
-        hardware: Hardware | PathLike | None = None,
+        hardware: Machines | None = None,
+        command: str | None = None,
+        unsaved: Mapping[str, str] | None = None,
         select: Iterable[str] | None = None,
         ignore: Iterable[str] | None = None,
         config: PathLike | None = None,
@@ -55,12 +63,19 @@ class Session:
             raise PerflintError(f"the number of workers must be at least 1, not {processes}")
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         absolute = [os.path.abspath(path) for path in given or ["."]]
-        machine = os.fspath(hardware) if isinstance(hardware, os.PathLike) else hardware
         explicit = None if config is None else os.fspath(config)
-        self._configuration = configuration = Configuration(machine, select, ignore, explicit)
-        gathered = gather(absolute)
+        self._configuration = configuration = Configuration(
+            _listed(hardware), select, ignore, explicit
+        )
+        self._is_command = command is not None
+        self.set_unsaved(unsaved or {})
+        if command is None:
+            gathered = gather(absolute, self._unsaved)
+        else:
+            gathered = [for_command(CommandLine.typed(command), absolute, self._unsaved)]
         self.settings = configuration.of_folder(_shared_folder(absolute, gathered))
-        self.hardware = configuration.choice(self.settings).hardware
+        self.machines = tuple(c.hardware for c in configuration.choices(self.settings))
+        self.hardware = self.machines[0]
         configuration.selection(self.settings)  # refuses an unknown rule before any work is done
         self._projects = [Project(t, configuration, processes, cache, progress) for t in gathered]
 
@@ -71,21 +86,26 @@ class Session:
         for project in self._projects:
             project.close()
 
+    def set_unsaved(self, unsaved: Mapping[str, str]) -> None:
+        """The next answer traces again only what rested on a text that has changed."""
+        self._unsaved = {os.path.abspath(p): with_plain_line_ends(t) for p, t in unsaved.items()}
+
     def check(self) -> Report:
         analyses = self._analyse()
+        jobs = {task.root: outcome.job_count for _, a in analyses for task, outcome in a.traced}
         return Report(
             findings=self._findings(analyses),
             skipped=_skipped(analyses),
-            hardware=self._hardware_used(analyses),
+            hardware=self._machines_used(analyses)[0],
             files_checked=len({path for _, a in analyses for path in a.files_read}),
-            jobs_checked=sum(outcome.job_count for _, a in analyses for _, outcome in a.traced),
+            jobs_checked=sum(jobs.values()),
             root=self._projects[0].root,
             text=self.text,
         )
 
     def plan(self) -> PlanReport:
         analyses = self._analyse("plans")
-        return PlanReport(self._hardware_used(analyses), _plans(analyses), _skipped(analyses))
+        return PlanReport(self._machines_used(analyses)[0], _plans(analyses), _skipped(analyses))
 
     def trace(self) -> list[Job]:
         """The process trees themselves, with those of the functions that no job calls."""
@@ -108,12 +128,20 @@ class Session:
         return max(around or self._projects, key=lambda project: project.root).files.text(path)
 
     def _analyse(self, extra: Extra = "", overlay: Mapping[str, str] | None = None) -> _Analyses:
-        return [(project, project.analyse(extra, overlay or {})) for project in self._projects]
+        texts = {**self._unsaved, **(overlay or {})}
+        return [(project, project.analyse(extra, texts)) for project in self._projects]
 
-    def _hardware_used(self, analyses: _Analyses) -> Hardware:
-        """In a monorepo, the jobs' own machine if they agree on one."""
-        used = {task.setup.hardware for _, a in analyses for task, _ in a.traced if task.setup}
-        return used.pop() if len(used) == 1 else self.hardware
+    def _machines_used(self, analyses: _Analyses) -> tuple[Hardware, ...]:
+        """In a monorepo, the jobs' own machines if they agree on them."""
+        used = {
+            tuple(choice.hardware for choice in self._choices(task.root.path))
+            for _, analysis in analyses
+            for task, _ in analysis.traced
+        }
+        return used.pop() if len(used) == 1 else self.machines
+
+    def _choices(self, path: str) -> list[Choice]:
+        return self._configuration.choices(self._configuration.of_file(path))
 
     def _findings(self, analyses: _Analyses) -> list[Finding]:
         from perflint.report.suppressions import suppress
@@ -132,16 +160,28 @@ class Session:
         findings: list[Finding] = []
         on_runner = []
         for task, outcome in analysis.traced:
-            if configuration.choice(configuration.of_file(task.root.path)).ci_runner:
+            choices = self._choices(task.root.path)
+            if choices[0].ci_runner:
                 on_runner.append((task, outcome))
-            else:
-                findings += outcome.findings
+            elif task.setup and outcome.findings:
+                here, judged = name_of(task.setup.hardware), [name_of(c.hardware) for c in choices]
+                findings += [
+                    replace(finding, machines=(here,), judged_on=tuple(judged))
+                    for finding in outcome.findings
+                ]
         if on_runner:
             from perflint.api.runner_rule import demote_runner_findings
 
             findings += demote_runner_findings(on_runner, project.run)
+        if self._is_command:  # a fix is checked against all the jobs of a file, and this is one
+            findings = [replace(finding, fixes=()) for finding in findings]
         root = project.root
         return [f for f in findings if not configuration.is_excluded(f.primary.span.path, root)]
+
+
+def _listed(hardware: Machines | None) -> list[Hardware | str]:
+    given = [hardware] if isinstance(hardware, Hardware | str | os.PathLike) else hardware or ()
+    return [entry if isinstance(entry, Hardware) else os.fspath(entry) for entry in given]
 
 
 def _shared_folder(paths: list[str], projects: list[Targets]) -> str:

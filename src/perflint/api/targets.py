@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from perflint.api.unsaved import CommandLine
 from perflint.core.errors import PerflintError
 from perflint.core.own_files import shown_path
 from perflint.project.discovery import list_project, project_root, was_deleted
@@ -25,9 +26,10 @@ class Targets:
     # Deleted files, and ignored ones such as .env: they matter only to the jobs that read them.
     watched: set[str] = field(default_factory=set)
     folders: list[str] = field(default_factory=list)
+    command: CommandLine | None = None  # the one job to judge, in place of those that files start
 
 
-def gather(paths: Sequence[str]) -> list[Targets]:
+def gather(paths: Sequence[str], unsaved: Collection[str] = ()) -> list[Targets]:
     """Raises PerflintError for a path that neither exists nor has just been deleted."""
     by_root: dict[str, list[str]] = {}
     roots: dict[str, str] = {}
@@ -36,10 +38,20 @@ def gather(paths: Sequence[str]) -> list[Targets]:
         if folder not in roots:
             roots[folder] = project_root(path)
         root = roots[folder]
-        if not os.path.lexists(path) and not was_deleted(path, root):
+        if path not in unsaved and not os.path.lexists(path) and not was_deleted(path, root):
             raise PerflintError(f"{shown_path(path)}: no such file or folder")
-        by_root.setdefault(root, []).append(_unlinked(path, root))
-    return [targets for root, within in by_root.items() for targets in _in_project(root, within)]
+        by_root.setdefault(root, []).append(path if path in unsaved else _unlinked(path, root))
+    return [t for root, within in by_root.items() for t in _in_project(root, within, unsaved)]
+
+
+def for_command(command: CommandLine, paths: Sequence[str], unsaved: Collection[str]) -> Targets:
+    """The project is that of the paths, and by default the one around the working directory."""
+    projects = [t for t in gather(paths, unsaved) if t.folders or t.named or t.watched]
+    if len(projects) > 1:
+        raise PerflintError("a command runs in one project, and these paths lie in several")
+    targets = projects[0] if projects else gather([command.cwd])[-1]
+    targets.command = command
+    return targets
 
 
 def under(folder: str, listing: Sequence[str]) -> Sequence[str]:
@@ -49,13 +61,15 @@ def under(folder: str, listing: Sequence[str]) -> Sequence[str]:
     return listing[bisect_left(listing, start) : bisect_left(listing, end)]
 
 
-def _in_project(root: str, paths: list[str]) -> list[Targets]:
+def _in_project(root: str, paths: list[str], unsaved: Collection[str]) -> list[Targets]:
     targets = Targets(root)
     paths = [path for path in paths if os.path.isdir(path) or kind_of(path) is not Kind.INERT]
     if not paths:
         return [targets]
-    targets.listing = listing = list_project(root, paths)
-    listed = set(listing)
+    listing = list_project(root, paths)
+    if unsaved:
+        listing = sorted({*listing, *(path for path in unsaved if is_within(path, root))})
+    targets.listing, listed = listing, set(listing)
     apart: dict[str, list[str]] = {}
     for path in paths:
         is_folder = os.path.isdir(path) and _stays_within(path, root)
@@ -72,7 +86,8 @@ def _in_project(root: str, paths: list[str]) -> list[Targets]:
             targets.named.add(path)
         elif not os.path.exists(path) or kind_of(path) not in (Kind.PYTHON, Kind.JULIA):
             targets.watched.add(path)
-    return [targets, *(t for home, within in apart.items() for t in _in_project(home, within))]
+    inner = (t for home, within in apart.items() for t in _in_project(home, within, unsaved))
+    return [targets, *inner]
 
 
 def _is_plain_file(path: str, root: str) -> bool:

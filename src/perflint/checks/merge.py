@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from perflint.core.finding import Finding
+from perflint.core.finding import Finding, Severity
 
 # These differ only in how they explain a count, so one place gets one of them.
 _ABOUT_A_COUNT = ("CPU001", "CPU002", "CPU003", "CPU004", "CPU005", "CPU006")
@@ -20,7 +20,14 @@ def merge(findings: Iterable[Finding]) -> list[Finding]:
             best = max(kept, finding, key=_gravity)
             # Equally grave findings hold as long as either does.
             rests = all(f.rests_on_machine for f in (kept, finding) if f.severity == best.severity)
-            gravest[key] = replace(best, rests_on_machine=rests)
+            # A mere note on one machine does not make a warning hold there.
+            alike = [f for f in (kept, finding) if f.severity > Severity.NOTE] or [kept, finding]
+            gravest[key] = replace(
+                best,
+                rests_on_machine=rests,
+                machines=tuple(dict.fromkeys(name for f in alike for name in f.machines)),
+                judged_on=tuple(dict.fromkeys(kept.judged_on + finding.judged_on)),
+            )
     return sorted(gravest.values(), key=lambda finding: (finding.primary.span, finding.code))
 
 

@@ -12,6 +12,8 @@ _FILE = click.Path(dir_okay=False, readable=False)
 
 @click.command()
 @options.paths
+@options.command
+@options.stdin_filename
 @options.hardware
 @click.option(
     "--output-format",
@@ -66,19 +68,24 @@ def check(**arguments: Any) -> int:
 
     PATH is a file or a folder, and defaults to the current one. The launch scripts, configs and
     modules that belong to the same jobs are read too, wherever they are in the project.
+    `-` is standard input, as in `helm template . | perflint check - --stdin-filename job.yaml`.
 
     Exit status: 0 if nothing reaches --fail-on, 1 if something does, 2 for a wrong call, a
     missing path, or bad settings or profile.
     """
     from perflint.cli.check_run import Request, run
+    from perflint.cli.inputs import with_standard_input
 
     for first, second in (
         ("update_baseline", "no_baseline"),
         ("update_baseline", "diff"),
         ("baseline", "no_baseline"),
         ("diff", "sarif_file"),
+        ("command", "update_baseline"),
+        *((unsaved, edit) for unsaved in ("command", "stdin_filename") for edit in ("fix", "diff")),
     ):
         if arguments[first] and arguments[second]:
             flags = f"--{first} and --{second}".replace("_", "-")
             raise click.UsageError(f"{flags} cannot be used together")
-    return run(Request(**arguments))
+    paths, unsaved = with_standard_input(arguments.pop("paths"), arguments.pop("stdin_filename"))
+    return run(Request(tuple(paths), unsaved, **arguments))

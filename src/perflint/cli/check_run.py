@@ -20,7 +20,9 @@ _FOR_PEOPLE = ("full", "concise", "github")
 @dataclass(frozen=True)
 class Request:
     paths: tuple[str, ...]
-    hardware: str | None
+    unsaved: dict[str, str]
+    command: str | None
+    hardware: tuple[str, ...]
     output_format: str
     output_file: str | None
     sarif_file: str | None
@@ -71,6 +73,8 @@ def _session(request: Request, progress: terminal.Progress | None) -> Session:
     return Session(
         request.paths,
         hardware=request.hardware,
+        command=request.command,
+        unsaved=request.unsaved,
         select=request.select or None,
         ignore=request.ignore,
         config=request.config,

@@ -18,13 +18,27 @@ def complete_rule(_: click.Context, __: click.Parameter, typed: str) -> list[Com
     return [CompletionItem(code, help=rule_name(code)) for code in codes]
 
 
-paths = click.argument("paths", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
+paths = click.argument(
+    "paths", nargs=-1, type=click.Path(readable=False, allow_dash=True), metavar="[PATH]..."
+)
+command = click.option(
+    "--command",
+    metavar="LINE",
+    help="Judge this shell line alone, as if run from the working directory. It is not run.",
+)
+stdin_filename = click.option(
+    "--stdin-filename",
+    metavar="NAME",
+    help="With the path `-`: read standard input as this file, which need not exist.",
+)
 hardware = click.option(
     "--hardware",
     metavar="live|NAME|FILE",
+    multiple=True,
     shell_complete=_complete_hardware,
     help="The machine that the jobs will run on: this one, a name from `perflint probe --list`, "
-    "or a profile. Otherwise PERFLINT_HARDWARE, then the `hardware` setting, then this machine.",
+    "or a profile. Repeat it for several. Otherwise PERFLINT_HARDWARE, then the `hardware` "
+    "setting, then this machine.",
 )
 config = click.option(
     "--config",

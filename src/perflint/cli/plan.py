@@ -35,6 +35,8 @@ def _process_counts(_: click.Context, __: click.Parameter, text: str | None) -> 
 
 @click.command()
 @options.paths
+@options.command
+@options.stdin_filename
 @options.hardware
 @click.option("--output-format", type=click.Choice(["text", "json"]), default="text")
 @click.option(
@@ -54,7 +56,9 @@ def _process_counts(_: click.Context, __: click.Parameter, text: str | None) -> 
 @options.no_cache
 def plan(
     paths: tuple[str, ...],
-    hardware: str | None,
+    command: str | None,
+    stdin_filename: str | None,
+    hardware: tuple[str, ...],
     output_format: str,
     processes: list[int],
     gpus: int | None,
@@ -66,20 +70,27 @@ def plan(
 
     \b
     perflint plan train.sbatch           the jobs that read this file
+    perflint plan --command 'LINE'       a command that is not saved yet
     perflint plan --processes 11,12,13   no script: the threads that each process should get
     """
     if processes or gpus is not None:
-        if paths:
-            raise click.UsageError("--processes and --gpus take no PATH: a job has its own counts")
+        if paths or command is not None or stdin_filename is not None:
+            raise click.UsageError(
+                "--processes and --gpus take no PATH or --command: a job has its own counts"
+            )
         _plan_layouts(processes or [gpus or 1], gpus, hardware, config, output_format)
         return
     from perflint import api
+    from perflint.cli.inputs import with_standard_input
     from perflint.report.plan_json import plan_entries
     from perflint.report.plan_text import render_plans
 
+    named, unsaved = with_standard_input(paths, stdin_filename)
     with terminal.progress() as progress:
         report = api.plan(
-            paths,
+            named,
+            command=command,
+            unsaved=unsaved,
             hardware=hardware,
             config=config,
             processes=jobs,
@@ -99,17 +110,17 @@ def plan(
 def _plan_layouts(
     processes: Sequence[int],
     gpus: int | None,
-    hardware: str | None,
+    hardware: Sequence[str],
     config: str | None,
     output_format: str,
 ) -> None:
     from perflint.advice.layouts import layouts
-    from perflint.hardware.profiles import choose_hardware
+    from perflint.hardware.profiles import choose_machines
     from perflint.report.plan_layouts import layouts_json, render_layouts
     from perflint.settings import load_settings
 
     settings = load_settings(".", config)
-    machine = choose_hardware(hardware, settings.hardware, settings.root).hardware
+    machine = choose_machines(hardware, settings.hardware, settings.root)[0].hardware
     compared = layouts(machine, processes, gpus)
     if output_format == "json":
         _emit_json(machine, {"jobs": [], **layouts_json(compared)})

@@ -50,6 +50,8 @@ class Finding:
     assumptions: tuple[str, ...] = ()
     fixes: tuple[Fix, ...] = ()  # alternatives, best first
     rests_on_machine: bool = False  # a larger machine would not have this finding
+    machines: tuple[str, ...] = ()  # the names of those on which it holds
+    judged_on: tuple[str, ...] = ()  # and of all that its jobs were held against
 
 
 class Skipped(NamedTuple):

@@ -1,6 +1,7 @@
 """Chooses the hardware that a run is held against, and says what it is."""
 
 import os
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from perflint.core.errors import PerflintError
@@ -20,14 +21,21 @@ class Choice(NamedTuple):
     ci_runner: bool = False  # probed in CI for want of a choice, so probably not the target
 
 
-def choose_hardware(option: str | None, setting: str | None = None, root: str = ".") -> Choice:
-    """The option, else PERFLINT_HARDWARE, else the setting (relative to `root`), else the probe."""
-    if chosen := option or os.environ.get("PERFLINT_HARDWARE", "").strip():
-        return Choice(_resolve(chosen, "."))
-    if setting:
-        return Choice(_resolve(setting, root))
+def choose_machines(
+    options: Sequence[Hardware | str], setting: Sequence[str] = (), root: str = "."
+) -> list[Choice]:
+    """The options, else PERFLINT_HARDWARE, else the setting (within `root`), else the probe."""
+    variable = os.environ.get("PERFLINT_HARDWARE", "").strip()
+    for given, folder in ((options, "."), ([variable], "."), (setting, root)):
+        if machines := dict.fromkeys(m for entry in given for m in _machines(entry, folder)):
+            return [Choice(machine) for machine in machines]
     in_ci = os.environ.get("CI", "").strip().lower() not in ("", "0", "false", "no")
-    return Choice(probe(), ci_runner=in_ci)
+    return [Choice(probe(), ci_runner=in_ci)]
+
+
+def name_of(hardware: Hardware) -> str:
+    """As `--hardware` would name it."""
+    return LIVE if hardware.source == "probe" else hardware.name or capacity(hardware)
 
 
 def describe(hardware: Hardware) -> str:
@@ -58,6 +66,16 @@ def to_report(hardware: Hardware) -> dict[str, Any]:
     name = {"name": hardware.name} if hardware.name else {}
     profile = to_profile(hardware)
     return {"source": hardware.source, **name, **profile, "gpus": profile.get("gpus")}
+
+
+def _machines(entry: Hardware | str, folder: str) -> Iterator[Hardware]:
+    """Commas part several, unless they are in a file's name."""
+    if isinstance(entry, Hardware):
+        yield entry
+    else:
+        whole = os.path.isfile(os.path.join(folder, os.path.expanduser(entry)))
+        names = [entry] if whole else filter(None, map(str.strip, entry.split(",")))
+        yield from (_resolve(name, folder) for name in names)
 
 
 def _resolve(chosen: str, folder: str) -> Hardware:

@@ -20,6 +20,7 @@ from perflint.project.disk import Disk, is_within
 Parsed = TypeVar("Parsed")
 Question = tuple[str, str]  # a topic and its subject: ("kind", "/project/train.py")
 HEAD_BYTES = 512
+_OF_EXISTENCE = ("kind", "names", "find")
 
 
 @dataclass(slots=True)
@@ -79,11 +80,14 @@ class Files:
         return self._listing
 
     def set_overlay(self, overlay: Mapping[str, str]) -> None:
-        """Let texts stand in for those of files, and forget whatever rested on the old ones."""
+        """Let texts stand in for files, saved or not, and forget what rested on the old ones."""
         paths = {*overlay, *self.overlay}
         changed = [path for path in paths if overlay.get(path) != self.overlay.get(path)]
+        stale = {(topic, path) for path in changed for topic in ("text", "head")}
+        if not all(map(os.path.isfile, overlay.keys() ^ self.overlay.keys())):
+            stale |= {question for question in self._answers if question[0] in _OF_EXISTENCE}
         self.overlay = dict(overlay)
-        if stale := {(topic, path) for path in changed for topic in ("text", "head")}:
+        if stale:
             self._answers = {q: answer for q, answer in self._answers.items() if q not in stale}
             self._memos = {k: m for k, m in self._memos.items() if stale.isdisjoint(m[1].questions)}
 
@@ -267,7 +271,19 @@ class Files:
                 self._by_name.setdefault(os.path.basename(path), []).append(path)
         ending = os.sep + suffix.replace("/", os.sep)
         named = self._by_name.get(os.path.basename(ending), ())
-        return [path for path in named if path.endswith(ending) and self._disk.kind(path) == "file"]
+        return [path for path in named if path.endswith(ending) and self._kind(path) == "file"]
+
+    def _kind(self, path: str) -> str:
+        if path in self.overlay:
+            return "file"
+        kind = self._disk.kind(path)
+        if kind == "none" and self.overlay and is_within(path, self.root):
+            return "folder" if any(is_within(other, path) for other in self.overlay) else kind
+        return kind
+
+    def _names(self, folder: str) -> list[str]:
+        unsaved = (p for p in self.overlay if os.path.dirname(p) == folder and p in self.listing)
+        return sorted({*self._disk.names(folder), *map(os.path.basename, unsaved)})
 
     def _measure(self, path: str) -> Size | None:
         from perflint.project.measure import measure
@@ -278,8 +294,8 @@ class Files:
 _TOPICS: dict[str, Callable[[Files, str], object]] = {
     "text": Files._content_digest,
     "head": Files._head,
-    "kind": lambda files, path: files._disk.kind(path),
-    "names": lambda files, path: sorted(files._disk.names(path)),
+    "kind": Files._kind,
+    "names": Files._names,
     "find": Files._find,
     "measure": Files._measure,
 }

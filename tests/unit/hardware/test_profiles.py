@@ -8,7 +8,7 @@ from perflint.core.errors import PerflintError
 from perflint.core.hardware import GIB, Hardware
 from perflint.hardware.machines import named_machines
 from perflint.hardware.profile_format import read_profile, to_profile, to_yaml
-from perflint.hardware.profiles import choose_hardware, describe, to_report
+from perflint.hardware.profiles import choose_machines, describe, to_report
 
 LEAST = "physical_cores: 8\nlogical_cpus: 16\nmemory_gib: 64\n"
 CONTAINER = Hardware(
@@ -82,6 +82,19 @@ def test_a_bad_profile_is_refused_with_the_cause(content, cause):
     with pytest.raises(PerflintError, match=r"p\.yaml: ") as refusal:
         read(content)
     assert cause in str(refusal.value)
+
+
+def choose_hardware(option, setting=None, root="."):
+    [choice] = choose_machines([option] if option else [], [setting] if setting else [], root)
+    return choice
+
+
+def test_several_machines_keep_their_order_and_count_once(monkeypatch):
+    root = project({"a,b.yaml": LEAST})
+    chosen = choose_machines([], ["dgx-h100", "a,b.yaml", "DGX-H100"], root)
+    assert [choice.hardware.logical_cpus for choice in chosen] == [224, 16]
+    monkeypatch.setenv("PERFLINT_HARDWARE", "aws-g5.xlarge, dgx-h100")
+    assert [choice.hardware.logical_cpus for choice in choose_machines([])] == [4, 224]
 
 
 def test_the_option_beats_the_variable_which_beats_the_setting(monkeypatch):

@@ -37,7 +37,7 @@ def settings_of(text, name="perflint.toml"):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_every_setting_however_the_file_was_saved(encoding, line_end):
     settings = settings_of(EVERYTHING.replace("\n", line_end).encode(encoding), "pyproject.toml")
-    assert settings.hardware == "cluster.yaml"
+    assert settings.hardware == ("cluster.yaml",)
     assert settings.select == ("CPU", "MEM001", "GC")
     assert settings.ignore == ("GC006",)
     assert settings.exclude == ("third_party/",)
@@ -109,6 +109,7 @@ def test_each_job_knows_where_it_is_written():
         ('hardwear = "x"', "unknown setting `hardwear`; did you mean `hardware`?"),
         ("per-file-ignores = {}", "did you mean `per-path-ignores`?"),
         ("zzz = 1", "use one of hardware, select"),
+        ("hardware = []", "`hardware` is empty"),
         ("hardware = 8", "`hardware` must be text in quotes, not 8"),
         ("jobs = 4", "`jobs` must be a list of texts in quotes, not 4"),
         ('fail-on = "warn"', "did you mean `warning`?"),
