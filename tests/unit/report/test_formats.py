@@ -63,7 +63,7 @@ def test_every_format_says_where_and_why_a_job_is_incomplete(view, name):
     text = RENDERERS[name](shown)
     assert "ranks are unknown" in text
     assert "say more" in text
-    assert re.search(r'b\\?\.sh:2:|line=2|(line|Line|begin)": 2', text)
+    assert re.search(r'b\.sh\\?:2\b|line=2|(line|Line|begin)": 2', text)
     assert shown.closing_line().endswith(": no findings, 1 job incomplete.")
 
 
