@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 from library_tables import libraries_page, table
+from stated_page import stated_page
 
 from perflint.models.rules import all_rules
 from perflint.report.rule_text import as_markdown
@@ -33,6 +34,7 @@ def generated_pages() -> dict[Path, str]:
     )
     pages = {RULE_PAGES / f"{rule.code}.md": as_markdown(rule) for rule in rules}
     pages |= {RULE_PAGES / "README.md": index, CHECKOUT / "docs/libraries.md": libraries_page()}
+    pages[CHECKOUT / "docs/stated-counts.md"] = stated_page()
     return {path: NOTICE + text for path, text in pages.items()}
 
 

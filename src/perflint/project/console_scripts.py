@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # As setup.py, setup.cfg and entry_points.txt all spell it.
 _ENTRY = re.compile(r"""(?:^|["'])[ \t]*([\w.-]+)[ \t]*=[ \t]*([\w.]+:[\w.]+)""", re.MULTILINE)
+_SCRIPT_LISTS = re.compile(r"""\bscript(?:s|-files)["']?\s*=\s*(\[[^\]]*\]|.*(?:\n[ \t].*)*)""")
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "entry_points.txt")
 
 
@@ -28,6 +29,21 @@ def console_script(name: str, near: str, files: Files) -> str | None:
 def console_scripts(files: Files) -> dict[str, str]:
     paths = [path for name in _MANIFESTS for path in files.find(name)]
     return {name: to for path in reversed(paths) for name, to in _declared_in(path, files).items()}
+
+
+def installed_file(name: str, files: Files) -> str | None:
+    """The file that `scripts=` in a package's set-up puts on the path under a name."""
+    return files.memo("installed files", lambda: _installed_files(files)).get(name)
+
+
+def _installed_files(files: Files) -> dict[str, str]:
+    found = {}
+    for manifest in (path for name in _MANIFESTS for path in files.find(name)):
+        listed = " ".join(_SCRIPT_LISTS.findall(text_of(manifest, files)))
+        for spelt in re.findall(r"[\w./*-]+", listed):
+            paths = files.glob(os.path.normpath(os.path.join(os.path.dirname(manifest), spelt)))
+            found |= {os.path.basename(path): path for path in paths if files.is_file(path)}
+    return found
 
 
 def _declared_in(path: str, files: Files) -> dict[str, str]:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from perflint.project.console_scripts import installed_file
 from perflint.trace.ambient import shebang_settings
 from perflint.trace.context import PythonTarget
 from perflint.trace.launch.commands import programs
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.options import PYTHON, Options, find_launcher, program_name
 from perflint.trace.launch.commands.paths import find_file
+from perflint.trace.launch.commands.unfollowed import stand_in
 from perflint.trace.launch.commands.words import word
 from perflint.trace.launch.containers import apptainer, compose, docker
 from perflint.trace.launch.launchers import (
@@ -83,6 +85,10 @@ def dispatch(call: Call, process: Process) -> None:
         run_script(invocation, process)
     elif name and (function := tracing.files.console_script(name, call.span.path)):
         programs.trace_python(PythonTarget("function", function), call, process)
+    elif (
+        name and "/" not in call.words[0].outline and (path := installed_file(name, tracing.files))
+    ):
+        process.run(call.running([word(path), *call.words[1:]]))
     else:
         _run_file(call, process)
 
@@ -103,3 +109,5 @@ def _run_file(call: Call, process: Process) -> None:
         not call.name and any(each.suffix.endswith(".py") for each in call.words)
     ):
         process.gap(call.span, f"`{call.name or 'the program'}` is not a launcher that is modelled")
+    elif found is None and call.name and stand_in(call, process):
+        process.gap(call.span, f"`{call.name}` is not in the project")

@@ -15,6 +15,7 @@ from perflint.trace.context import PythonTarget
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.devices import with_visible_gpus
 from perflint.trace.launch.commands.paths import bases, find_file
+from perflint.trace.launch.commands.unfollowed import stand_in
 from perflint.trace.launch.commands.words import Word, word
 from perflint.trace.threads import is_invalid, misspelt, thread_variables
 
@@ -53,7 +54,15 @@ def run_script(call: Call, process: Process) -> None:
     found = find_file(script, call, files)
     for ending in ("/__main__.py", ".py") if script.text and "." not in script.text else ():
         found = found or find_file(word(f"{script.text}{ending}"), call, files)
+    if found is None and re.fullmatch(r"[\w-]+", script.program):
+        # An installed command, as in `torchrun $(which acme-train)`.
+        name = word(Const(script.program, Origin(script.site)))
+        process.run(call.running([name, *call.words[1:]]))
+        body = process.timeline.body
+        if body.events or body.groups or (process.group and process.group.language):
+            return
     if found is None:
+        stand_in(call, process)
         spelt = script.outline.replace("\0", "*").removeprefix(files.root + os.sep)
         reason = "is not in the project" if script.text else "is not known"
         process.gap(script.site or call.span, f"the script `{spelt}` {reason}")
@@ -84,6 +93,8 @@ def trace_python(target: PythonTarget, call: Call, process: Process) -> str | No
     tracing = process.tracing
     command = _prepared(call, tracing.files).command()
     path = tracing.languages.python(target, command, process.timeline, tracing)
+    if path is None and target.kind == "module":
+        stand_in(call, process)
     _started(path, "python", call, process)
     return path
 
