@@ -37,7 +37,7 @@ def installed_file(name: str, files: Files) -> str | None:
 
 
 def _installed_files(files: Files) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for manifest in (path for name in _MANIFESTS for path in files.find(name)):
         listed = " ".join(_SCRIPT_LISTS.findall(text_of(manifest, files)))
         for spelt in re.findall(r"[\w./*-]+", listed):
