@@ -9,6 +9,9 @@ from perflint.core.own_files import read_own_file
 from perflint.core.shipped import rules_folder
 from perflint.hardware.profile_format import from_profile
 
+_COLUMNS = ("physical_cores", "logical_cpus", "memory_gib", "gpus")
+_CLOUDS = ("aws-", "gcp-", "azure-")
+
 
 class Machine(NamedTuple):
     hardware: Hardware
@@ -23,10 +26,18 @@ def named_machines() -> dict[str, Machine]:
     text = read_own_file(os.path.join(rules_folder(), "machines.yaml"))
     return {
         name: Machine(
-            from_profile(entry["profile"], "named", name),
-            entry.get("gpu_model", ""),
+            from_profile(dict(zip(_COLUMNS, row, strict=False)), "named", name),
+            "".join(row[len(_COLUMNS) :]),
             vendor["source"],
         )
         for vendor in yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        for name, entry in vendor["machines"].items()
+        for name, row in vendor["machines"].items()
     }
+
+
+def machine_for_instance(name: str) -> Hardware | None:
+    """By our name or its cloud's: "p5.48xlarge", "ml.g5.xlarge" or "Standard_ND96asr_v4"."""
+    spelt = name.strip().lower().removeprefix("ml.").replace("standard_", "", 1)
+    machines = named_machines()
+    names = (prefix + spelt for prefix in ("", *_CLOUDS))
+    return next((machines[name].hardware for name in names if name in machines), None)

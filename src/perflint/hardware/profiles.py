@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from perflint.core.errors import PerflintError
@@ -9,7 +10,7 @@ from perflint.core.hardware import Hardware
 from perflint.core.own_files import shown_path
 from perflint.core.spelling import nearest
 from perflint.core.units import format_bytes, format_count, plural
-from perflint.hardware.machines import named_machines
+from perflint.hardware.machines import machine_for_instance, named_machines
 from perflint.hardware.probe import probe
 from perflint.hardware.profile_format import read_profile, to_profile
 
@@ -80,18 +81,17 @@ def _machines(entry: Hardware | str, folder: str) -> Iterator[Hardware]:
 
 def _resolve(chosen: str, folder: str) -> Hardware:
     if chosen.lower() == LIVE:
-        return probe()
+        return replace(probe(), name=LIVE)  # which tells it from a probe that nobody chose
     path = os.path.join(folder, os.path.expanduser(chosen.replace("\\", "/")))
     if os.path.exists(path) and not os.path.isdir(path):
         return read_profile(path)
-    machines = named_machines()
-    if chosen.lower() in machines:
-        return machines[chosen.lower()].hardware
+    if named := machine_for_instance(chosen):
+        return named
     if os.path.isdir(path):
         raise PerflintError(f"{shown_path(path)}: a folder, not a hardware profile")
     if os.path.dirname(chosen) or chosen.endswith((".yaml", ".yml", ".json")):
         raise PerflintError(f"{shown_path(path)}: no such hardware profile")
-    match = nearest(chosen, [*machines, LIVE])
+    match = nearest(chosen, [*named_machines(), LIVE])
     hint = f"did you mean `{match}`? " if match else ""
     raise PerflintError(
         f"unknown hardware `{chosen}`; {hint}`perflint probe --list` shows the names"

@@ -63,7 +63,7 @@ def test_process_counts_may_be_ranges():
     ("typed", "offered"),
     [
         ("perflint pr", "plain,probe"),
-        ("perflint check --hardware aws-p5", "plain,aws-p5.48xlarge"),
+        ("perflint check --hardware aws-p5.48", "plain,aws-p5.48xlarge"),
         ("perflint rule sup", "plain,SUP001"),
     ],
 )

@@ -123,7 +123,7 @@ def test_only_an_unchosen_machine_in_ci_is_a_runner(monkeypatch, ci, option, set
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("p4d.24xlarge", "did you mean `aws-p4d.24xlarge`?"),
+        ("aws-p4d.24xlarg", "did you mean `aws-p4d.24xlarge`?"),
         ("toaster", "unknown hardware `toaster`; `perflint probe --list`"),
         ("gone.yaml", "gone.yaml: no such hardware profile"),
         (".", "a folder"),
@@ -133,6 +133,27 @@ def test_unknown_hardware(name, cause):
     with pytest.raises(PerflintError) as refusal:
         choose_hardware(name)
     assert cause in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("spelt", "name", "cores", "cpus", "gpus"),
+    [
+        ("ml.g5.12xlarge", "aws-g5.12xlarge", 24, 48, 4),
+        ("p5en.48xlarge", "aws-p5en.48xlarge", 96, 192, 8),
+        ("a4-highgpu-8g", "gcp-a4-highgpu-8g", 112, 224, 8),
+        ("g2-standard-24", "gcp-g2-standard-24", 12, 24, 2),
+        ("Standard_ND96asr_v4", "azure-nd96asr_v4", 96, 96, 8),
+        ("azure-Standard_NC24ads_A100_v4", "azure-nc24ads_a100_v4", 24, 24, 1),
+    ],
+)
+def test_a_machine_answers_to_its_clouds_own_name(spelt, name, cores, cpus, gpus):
+    found = choose_hardware(spelt).hardware
+    assert (found.name, found.physical_cores, found.logical_cpus, found.gpus) == (
+        name,
+        cores,
+        cpus,
+        gpus,
+    )
 
 
 def test_named_machines_are_complete_and_sourced():

@@ -1,0 +1,1 @@
+"""Profiles from what Slurm, Kubernetes and `lscpu` say about a node."""
