@@ -39,6 +39,7 @@ class Settings:
     models: tuple[str, ...] = ()
     sizes: Mapping[str, Size] = field(default_factory=dict)
     fail_on: Severity = Severity.WARNING
+    fail_on_incomplete: bool = False
     baseline: str | None = None
 
 
@@ -129,6 +130,7 @@ class _Reader:
             "models": lambda key, value: tuple(map(self._absolute, _texts(key, value))),
             "sizes": _sizes,
             "fail-on": _severity,
+            "fail-on-incomplete": _switch,
             "baseline": lambda key, value: self._absolute(_text(key, value)),
         }
         fields: dict[str, Any] = {}
@@ -184,6 +186,12 @@ def _text(key: str, value: object) -> str:
     if not isinstance(value, str) or not value.strip() or "\0" in value:
         raise _wrong(key, "text in quotes", value)
     return value.strip()
+
+
+def _switch(key: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise _wrong(key, "true or false", value)
+    return value
 
 
 def _texts(key: str, value: object) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from perflint.api import unchecked
 from perflint.api.configuration import Configuration
 from perflint.api.results import Results
 from perflint.api.targets import Targets, under
@@ -66,8 +67,9 @@ class Project:
         named = self._included(self._targets.named | own.keys())
         found = self._included(self._targets.found.union(*map(self._governed_by, named))) - named
         targets = named | found | self._included(self._targets.watched)
+        ignored = dict.fromkeys(self._included(self._targets.ignored), unchecked.IGNORED)
         if not targets:
-            return Analysis([], {}, set(), set())
+            return Analysis([], ignored, set(), set())
         roles: dict[str, SurveyRole] = dict.fromkeys(self._context(targets, named), "context")
         roles |= {path: "named" if path in named else "found" for path in named | found}
         surveyed = self.run([Task(Root(roles[path], path)) for path in sorted(roles)])
@@ -89,7 +91,17 @@ class Project:
             for path in read - skipped.keys()
             if surveys.get(path, Survey()).source or not is_pin_file(path)
         }
+        skipped |= {path: ignored[path] for path in ignored.keys() - read - skipped.keys()}
+        for path in self._targets.named & named - read - skipped.keys():
+            if reason := unchecked.why_not_understood(path, self.files):
+                skipped[path] = reason
         return Analysis(traced, skipped, read & targets, read)
+
+    def excluded(self) -> set[str]:
+        """The named files and folders that the settings leave out."""
+        folders = (folder + os.sep for folder in self._targets.folders if folder != self.root)
+        given = {*self._targets.named, *self._targets.ignored, *folders}
+        return {path.rstrip(os.sep) for path in given - self._included(given)}
 
     def run(self, tasks: Sequence[Task]) -> Traced:
         """From the cache where it can be."""

@@ -15,6 +15,7 @@ from perflint.api.unsaved import CommandLine, with_plain_line_ends
 from perflint.core.errors import PerflintError
 from perflint.core.finding import Finding, Skipped
 from perflint.core.hardware import Hardware
+from perflint.core.incomplete import Incomplete
 from perflint.core.report import Report
 from perflint.hardware.profiles import Choice, name_of
 from perflint.project.disk import is_within
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from perflint.advice import fixing
     from perflint.advice.plan import Plan
     from perflint.core.job import Job
+    from perflint.trace.roots import Root
 
 PathLike = str | os.PathLike[str]
 Machines = Hardware | PathLike | Iterable[Hardware | PathLike]
@@ -101,6 +103,8 @@ class Session:
             jobs_checked=sum(jobs.values()),
             root=self._projects[0].root,
             text=self.text,
+            incomplete=_incomplete(analyses),
+            excluded=sorted(path for project in self._projects for path in project.excluded()),
         )
 
     def plan(self) -> PlanReport:
@@ -198,6 +202,14 @@ def _order(finding: Finding) -> tuple[object, ...]:
 def _skipped(analyses: _Analyses) -> list[Skipped]:
     reasons = {path: reason for _, a in analyses for path, reason in a.skipped.items()}
     return [Skipped(path, reasons[path]) for path in sorted(reasons)]
+
+
+def _incomplete(analyses: _Analyses) -> list[Incomplete]:
+    """A root that is judged on several machines counts as on the one where most is missing."""
+    by_root: dict[Root, tuple[Incomplete, ...]] = {}
+    for task, outcome in (entry for _, analysis in analyses for entry in analysis.traced):
+        by_root[task.root] = max(by_root.get(task.root, ()), outcome.incomplete, key=len)
+    return sorted((job for jobs in by_root.values() for job in jobs), key=lambda job: job[:2])
 
 
 def _plans(analyses: _Analyses) -> list[Plan]:

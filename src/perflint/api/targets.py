@@ -25,6 +25,7 @@ class Targets:
     named: set[str] = field(default_factory=set)
     # Deleted files, and ignored ones such as .env: they matter only to the jobs that read them.
     watched: set[str] = field(default_factory=set)
+    ignored: set[str] = field(default_factory=set)  # named, and not among the project's files
     folders: list[str] = field(default_factory=list)
     command: CommandLine | None = None  # the one job to judge, in place of those that files start
 
@@ -84,8 +85,12 @@ def _in_project(root: str, paths: list[str], unsaved: Collection[str]) -> list[T
             targets.found.update(_unlinked(f, root) if os.path.islink(f) else f for f in files)
         elif path in listed or (os.path.lexists(path) and not _is_plain_file(path, root)):
             targets.named.add(path)
-        elif not os.path.exists(path) or kind_of(path) not in (Kind.PYTHON, Kind.JULIA):
+        elif not os.path.exists(path):
             targets.watched.add(path)
+        else:
+            targets.ignored.add(path)
+            if kind_of(path) not in (Kind.PYTHON, Kind.JULIA):
+                targets.watched.add(path)
     inner = (t for home, within in apart.items() for t in _in_project(home, within, unsaved))
     return [targets, *inner]
 

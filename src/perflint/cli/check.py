@@ -43,6 +43,11 @@ _FILE = click.Path(dir_okay=False, readable=False)
     type=click.Choice(["note", "warning", "error"]),
     help="The least severity that gives exit status 1.  [default: warning]",
 )
+@click.option(
+    "--fail-on-incomplete/--no-fail-on-incomplete",
+    default=None,
+    help="Exit with status 1 if a job could not be followed in full.",
+)
 @click.option("--exit-zero", is_flag=True, help="Exit with status 0 whatever is found.")
 @click.option(
     "--baseline",

@@ -29,6 +29,7 @@ class Request:
     select: tuple[str, ...]
     ignore: tuple[str, ...]
     fail_on: str | None
+    fail_on_incomplete: bool | None
     exit_zero: bool
     baseline: str | None
     update_baseline: bool
@@ -66,6 +67,9 @@ def run(request: Request) -> int:
         return terminal.WRONG_CALL
     threshold = Severity[request.fail_on.upper()] if request.fail_on else session.settings.fail_on
     fails = any(finding.severity >= threshold for finding in report.findings)
+    chosen = request.fail_on_incomplete
+    if session.settings.fail_on_incomplete if chosen is None else chosen:
+        fails |= bool(report.incomplete)
     return terminal.FOUND if fails and not request.exit_zero else terminal.CLEAN
 
 

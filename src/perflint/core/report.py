@@ -21,3 +21,4 @@ class Report:
     # A checked file's text, as spans count it. Raises Unreadable.
     text: Callable[[str], str] = field(repr=False, compare=False)
     incomplete: list[Incomplete] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)  # named, and left out by the settings

@@ -83,6 +83,8 @@ class View:
             outcome.append(f"{plural(len(report.incomplete), 'job')} incomplete")
         if report.skipped:
             outcome.append(f"{plural(len(report.skipped), 'file')} skipped")
+        if report.excluded:
+            outcome.append(f"{plural(len(report.excluded), 'path')} excluded by the settings")
         return (
             f"Checked {plural(report.files_checked, 'file')} and "
             f"{plural(report.jobs_checked, 'job')} against {plain(describe(report.hardware))}: "

@@ -144,6 +144,23 @@ def test_excluded_and_ignored_files_stay_out_even_when_named(path):
         del files["vendor/perflint.toml"]
     report = support.report(files, paths=[path], exclude=["vendor/"])
     assert (report.findings, report.files_checked) == ([], 0)
+    explained = [*report.excluded, *(path for path, _ in report.skipped)]
+    assert list(map(support.name_of, explained)) == ([] if path == "." else [path])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("local.sh", "python src/train.py\n", "git ignores it"),
+        ("flow.yaml", "step:\n  cmd: python -u src/train.py --workers 9\n", "line 2 starts"),
+        ("flow.json", '{"argv": ["torchrun", "src/train.py"]}', "line 1 starts"),
+        ("rates.yaml", "# python src/train.py\nrate: 0.1\n", None),
+        ("notes.md", "python src/train.py\n", None),
+    ],
+)
+def test_a_named_file_that_no_job_reads_is_explained_if_it_starts_one(name, text, cause):
+    report = support.report({**PROJECT, ".gitignore": "local.sh", name: text}, paths=[name])
+    assert [reason[: len(cause)] for _, reason in report.skipped] == ([cause] if cause else [])
 
 
 def test_an_ignored_folder_that_is_named_is_a_project_of_its_own():
