@@ -71,7 +71,7 @@ def _modelled(library: Library) -> list[str]:
         if any(getattr(call, field) for call in library.calls)
     ]
     native = ["native pools"] * bool(library.loads or library.runtimes)
-    return [*native, *kinds, *library.covers] or ["values"]
+    return list(dict.fromkeys([*native, *kinds, *library.covers])) or ["values"]
 
 
 def _quoted(names: Iterable[str]) -> str:
