@@ -19,7 +19,7 @@ from perflint.checks.knobs import CPU_COUNTS, Knob, asked
 from perflint.checks.overlap import group_of
 from perflint.core.command import Why
 from perflint.core.spans import Span
-from perflint.core.values import Const, at_least, number_of, text_of
+from perflint.core.values import Basis, Const, at_least, number_of, text_of
 from perflint.project.files import Files
 
 
@@ -54,6 +54,8 @@ def for_change(change: Change, solution: Solution, files: Files) -> Recommendati
 
 def for_grant(grant: Grant, files: Files) -> Recommendation:
     limit = grant.limit
+    if limit.basis is not Basis.DEFAULT:  # how its CPUs divide among tasks is the user's choice
+        return Recommendation(limit.label, limit.span, None, None, describe_grant(grant), ())
     flag = limit.remedy.format(n=grant.cpus)
     options = tuple(with_directive(limit.span, flag, files)) if limit.span and flag else ()
     counted = "{n}" in limit.remedy or not flag

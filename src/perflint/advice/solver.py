@@ -30,6 +30,8 @@ from perflint.core.job import Role
 from perflint.core.resources import Limit, Resources
 from perflint.core.values import Basis
 
+FEWEST_FEEDERS = 2
+
 
 class Change(NamedTuple):
     """A count to lower, or a missing limit to add."""
@@ -42,10 +44,10 @@ class Change(NamedTuple):
 
 
 class Grant(NamedTuple):
-    """CPUs to ask for, in place of a limit that nobody chose."""
+    """CPUs to ask for, in place of a limit that nobody chose or that would starve a GPU."""
 
     limit: Limit
-    cpus: int  # for each task
+    cpus: int  # for each task; under a limit that the user chose, for all that share it
     scope: Scope
 
 
@@ -149,9 +151,9 @@ def _launches_once(solution: Solution, overrun: Overrun) -> bool:
 
 
 def _lifts_limit(solution: Solution, overrun: Overrun) -> bool:
-    """Where a default allocation is the fault, ask for more CPUs and keep the counts."""
+    """Where the allocation is the fault, ask for more CPUs and keep the counts."""
     scope, limit = overrun.scope, overrun.budget.limit
-    if limit is None or limit.basis is not Basis.DEFAULT:
+    if limit is None or not (limit.basis is Basis.DEFAULT or _would_starve(solution, overrun)):
         return False
     machine = cpu_budget(Resources(scope.budget.resources.hardware))
     blind = overrun.cause is not None and sees_past_the_limit(overrun.cause, scope.budget)
@@ -164,9 +166,21 @@ def _lifts_limit(solution: Solution, overrun: Overrun) -> bool:
         if not (lowered := _lower(solution, overrun._replace(moment=moment), room)):
             break
         keys += lowered
-    each = math.ceil(moment.threads(solution.caps) / scope.budget.cpus)
+    tasks = scope.budget.cpus if limit.basis is Basis.DEFAULT else 1
+    each = math.ceil(moment.threads(solution.caps) / tasks)
     solution.steps.append(Step(overrun, keys, Grant(limit, each, scope)))
     return True
+
+
+def _would_starve(solution: Solution, overrun: Overrun) -> bool:
+    """Whether fitting the allocation leaves a GPU with next to no workers to feed it."""
+    fitted = _fitted(overrun.moment, solution.caps, overrun.budget)
+    return any(
+        size.under(fitted) < min(size.amount, FEWEST_FEEDERS)
+        for size, _ in overrun.moment.knobs(solution.caps)
+        if not size.pool and size.process.role is Role.LOADER
+        if any(above.body.on_gpu for above in size.process.lineage())
+    )
 
 
 def _lower(solution: Solution, overrun: Overrun, budget: CpuBudget) -> list[Hashable]:

@@ -5,7 +5,8 @@ from perflint.advice.solver import Change, Grant
 from perflint.checks.knobs import SETTING_NAME, Knob, asked
 from perflint.core.command import Ineffective, Why
 from perflint.core.job import Role
-from perflint.core.units import plural
+from perflint.core.units import format_count, plural
+from perflint.core.values import Basis
 
 
 def advice_for(actions: list[str], first: Change | None) -> str:
@@ -18,6 +19,12 @@ def advice_for(actions: list[str], first: Change | None) -> str:
 
 
 def describe_grant(grant: Grant) -> str:
+    if grant.limit.basis is not Basis.DEFAULT:
+        now, node = grant.scope.budget.cpus, grant.scope.budget.resources.hardware.logical_cpus
+        return (
+            f"raise {grant.limit.label} so that it gives {plural(grant.cpus, 'CPU')} in place of"
+            f" {format_count(now)}; the node has {node}, and fewer workers would starve the GPU"
+        )
     if grant.limit.remedy:
         return f"ask for the CPUs with {grant.limit.remedy.format(n=grant.cpus)}"
     return f"ask for {plural(grant.cpus, 'CPU')} for each task"
