@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from perflint.core.events import Event, Loop, Place
+from perflint.core.events import Event, Loop, LoopKind, Place
 from perflint.core.job import Body, Group
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
@@ -39,6 +39,14 @@ class Timeline:
     def stop(self, group: Group) -> None:
         if group.ends is None:
             group.ends = self.tick()
+
+    def mark_epochs(self, count: int | None = None) -> tuple[Loop, ...]:
+        """The loops around a pass over the data, or the outermost `count`, are ones of epochs."""
+        marked = self.place.loops[self.place.rare_within : count]
+        for loop in marked:
+            if loop.kind is LoopKind.PLAIN:
+                loop.kind = LoopKind.EPOCHS
+        return marked
 
     @contextmanager
     def at(self, place: Place) -> Iterator[None]:

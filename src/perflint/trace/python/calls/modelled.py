@@ -58,16 +58,21 @@ if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
 
-def perform(
-    vm: Interpreter, name: str, model: models.Call, arguments: Arguments, owner: Object | None
+def apply(
+    vm: Interpreter,
+    name: str,
+    model: models.Call,
+    call: Call,
+    receiver: Obj | None,
+    owner: Object | None,
 ) -> Obj | None:
-    label = short_name(name)
+    label, arguments = short_name(name), Arguments(vm, call, model.params, receiver)
     result: Obj | None = None
     if model.configures and (part := library_part(arguments.receiver)):
         part.reconfigure(vm, arguments)
     if model.remembered:
         vm.process.put(("call", model.names[0]), arguments)
-    vm.accumulators.escape(*arguments.call.everything() if model.keeps else ())
+    vm.memory.escape(*arguments.call.everything() if model.keeps else ())
     loading.note_reading(vm, model, arguments)
     if model.set_threads:
         result = set_threads(vm, name, model.set_threads, arguments)
@@ -116,7 +121,7 @@ def _call_back(vm: Interpreter, callback: models.Callback, arguments: Arguments)
         callbacks.run(vm, callback, arguments)
         return None
     for value in () if callback.blocks else arguments.call.everything():
-        vm.accumulators.escape(value)  # the task reads it while the loop goes on
+        vm.memory.escape(value)  # the task reads it while the loop goes on
     with rebuilds.in_tasks_of(vm, arguments.receiver):
         return pools.submit(vm, callback, arguments)
 

@@ -15,13 +15,11 @@ from perflint.core.values import (
     OneOf,
     Trait,
     Unknown,
-    ancestry,
     derived,
     range_of,
 )
-from perflint.trace.python.domains.hotness import rare_branches, trip_counts
-from perflint.trace.python.domains.ranks import rank_guards, serial_sections
 from perflint.trace.python.machine.frames import Flow
+from perflint.trace.python.machine.launch import Launch
 from perflint.trace.python.machine.objects import (
     Chance,
     Either,
@@ -38,6 +36,7 @@ from perflint.trace.python.machine.objects import (
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics import branches
 from perflint.trace.python.semantics.containers import Sequence, exact_items
+from perflint.trace.python.semantics.passes import is_repeating
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -47,44 +46,31 @@ _OPPOSITES = {"!=": "==", "is not": "is", "not in": "in"}
 
 
 def run_if(vm: Interpreter, node: syntax.If) -> Flow:
-    node = rare_branches.absence_first(node) if vm.passes and node.otherwise else node
+    hotness = vm.hotness
+    node = hotness.first_arm_first(node)
     test = as_condition(vm, vm.evaluate(node.test))
     holds = truth(test)
-    if "fork" in vm.shared:
-        from perflint.trace.python.frameworks.stdlib.forks import split
-
-        if (parted := split(vm, node)) is not None:
-            return parted
-    if isinstance(test, Chance) and test.one_rank:
-        serial_sections.end(vm, "marker")
-    if holds is False and _repeating(vm) and rare_branches.trims_when_full(node):
-        test, holds = Chance(), None  # it is short only on the first pass
-    once = bool(vm.passes) and holds is not False and rare_branches.runs_once(vm, node)
-    once |= holds is True and _repeating(vm) and rare_branches.is_outgrown(vm, node)
-    if not holds and vm.passes and _fills_a_cache(vm, node):
-        # Only the first call gets further. The place is put back when the function returns.
-        vm.timeline.place = vm.timeline.place._replace(rare_within=len(vm.timeline.place.loops))
+    if vm.next_branch is not None and (parted := vm.next_branch(vm, node)) is not None:
+        return parted
+    vm.ranks.branched(test)
+    if holds is False and hotness.holds_later(node):
+        test, holds = Chance(), None
+    once = hotness.runs_once(node, holds)
     if holds is None and not node.otherwise and queries.is_guard(node.then):
         _narrow(vm, node.test, False)
         return Flow.NEXT
     if holds is None:
-        if _leaves(node.then) and queries.breaks(node.then):
-            trip_counts.note_break(vm, node.test)
+        hotness.undecided(node)
         arms = [_arm(vm, node.test, True, node.then), _arm(vm, node.test, False, node.otherwise)]
         if _arms_of(node) >= MANY_ARMS and not vm.partial:
             return _guess_among(vm, arms)
-        # What a switch that we cannot read turns on may never run.
-        switch = type(test) is Unknown or (
-            isinstance(test, Object) and not isinstance(test, Sequence)
-        )
-        switch |= isinstance(test, OneOf) and isinstance(node.test, syntax.Call)
-        seldom = True if once or (switch and _is_aside(node)) else _exception_of(vm, node, test)
+        seldom = True if once else hotness.rare_arm(node, test)
         if seldom is not None:
             test = Chance(seldom=seldom, one_rank=getattr(test, "one_rank", None))
         return branches.explore(vm, arms, test)
     taken, skipped = (node.then, node.otherwise) if holds else (node.otherwise, node.then)
-    if vm.default_flags and skipped and queries.starts_processes(skipped):
-        note_fan_out(vm, test)
+    if vm.state(Launch).default_flags and skipped and queries.starts_processes(skipped):
+        vm.state(Launch).note_fan_out(test)
     importing = vm.importing
     vm.importing = importing and not queries.is_main_guard(node)
     flow = _first_and_later(vm, node) if once else vm.execute(taken)
@@ -93,48 +79,10 @@ def run_if(vm: Interpreter, node: syntax.If) -> Flow:
     return Flow.NEXT if flow is Flow.FAIL and not vm.catching and _only_fails(taken) else flow
 
 
-def _fills_a_cache(vm: Interpreter, node: syntax.If) -> bool:
-    return vm.passes[-1].frame is not vm.frame and queries.returns_what_is_kept(node, vm.frame.body)
-
-
-def _is_aside(node: syntax.If) -> bool:
-    """Whether the only arm is no alternative way to a result, which a returned value would be."""
-    last = node.then[-1] if node.then else None
-    answers = isinstance(last, syntax.Return) and not isinstance(last.value, syntax.Literal | None)
-    return not node.otherwise and not answers
-
-
-def _exception_of(vm: Interpreter, node: syntax.If, test: Obj) -> bool | None:
-    """The outcome that the code's shape shows to be rare: a timer running out, a NaN, the end."""
-    if not _repeating(vm):
-        return None
-    if queries.rearms(node.test, node.then) or rare_branches.starts_a_period(node.test):
-        return True
-    if rare_branches.moves_its_deadline(node):
-        return True
-    own = vm.passes[-1].body if vm.passes[-1].frame is vm.frame else vm.frame.body
-    if _leaves(node.then) and (
-        queries.rearms(node.test, own)
-        or rare_branches.postpones(node.test, own)
-        or queries.reads_a_gauge(node.test)
-    ):
-        return False
-    if getattr(test, "seldom", None) is None and queries.breaks(node.then[-1:]):
-        return True if _leaves(node.then) else None
-    last = node.then[-1] if node.then else None
-    if isinstance(last, syntax.Evaluate) and queries.called_name(last.value) == "exit":
-        return True
-    return queries.tests_for_nan(node.test)
-
-
 def _first_and_later(vm: Interpreter, node: syntax.If) -> Flow:
     """The first pass takes one arm, and thereby sends every later pass to the other."""
-    with vm.timeline.rarely():
-        born = vm.accumulators.births.copy()
+    with vm.timeline.rarely(), vm.memory.first_pass_only():
         flow = vm.execute(node.then)
-        for key in list(vm.accumulators.births):
-            if key in born:
-                vm.store.put(vm.accumulators.births, key, born[key])
     return vm.execute(node.otherwise) if flow is Flow.NEXT else flow
 
 
@@ -155,20 +103,8 @@ def _guess_among(vm: Interpreter, arms: list[Callable[[], Flow]]) -> Flow:
         vm.guessing = guessing
 
 
-def _leaves(block: syntax.Block) -> bool:
-    return bool(block) and isinstance(block[-1], syntax.Jump | syntax.Return)
-
-
 def _only_fails(block: syntax.Block) -> bool:
     return not any(isinstance(node, syntax.Return | syntax.For | syntax.While) for node in block)
-
-
-def note_fan_out(vm: Interpreter, value: Obj) -> None:
-    """Remember the flags whose defaults keep the script to a single process."""
-    for origin in ancestry(value.origin):
-        flag = vm.default_flags.get(origin.span) if origin.span else None
-        if flag and flag not in vm.fan_out_flags:
-            vm.fan_out_flags.append(flag)
 
 
 def _arm(
@@ -205,19 +141,15 @@ def _narrow(vm: Interpreter, test: syntax.Expr, holds: bool) -> None:
 
 def as_condition(vm: Interpreter, value: Obj) -> Obj:
     """A value as a test: a bare remainder is seldom false, and a bare rank false only once."""
-    value = rank_guards.imported(vm, value)
+    value = vm.ranks.tested(value)
     traits = value.origin.traits
     if not traits or isinstance(value, Chance | Object):
         return value
-    if Trait.REMAINDER in traits and _repeating(vm):
+    if Trait.REMAINDER in traits and is_repeating(vm):
         return Chance(seldom=False)
     if Trait.RANK in traits and isinstance(value, Bounds) and value.low == 0:
         return Chance(one_rank=False)
     return value
-
-
-def _repeating(vm: Interpreter) -> bool:
-    return any(not each.unrolled for each in vm.passes)
 
 
 def negate(value: Obj) -> Obj:
@@ -261,7 +193,7 @@ def _combine(outcomes: list[bool | None], stops_on: bool) -> bool | None:
 def compare(vm: Interpreter, op: str, left: Obj, right: Obj) -> Obj:
     if op in _OPPOSITES:
         return negate(compare(vm, _OPPOSITES[op], left, right))
-    left = rank_guards.imported(vm, left)
+    left = vm.ranks.tested(left)
     by_rank = isinstance(left, Chance) and left.one_rank is not None
     if by_rank and op in ("is", "==") and isinstance(right, Const) and right.value in (0, 1):
         return left if right.value else negate(left)
@@ -272,15 +204,17 @@ def compare(vm: Interpreter, op: str, left: Obj, right: Obj) -> Obj:
     if len(outcomes) == 1 and None not in outcomes:
         known = left.origin is not NOWHERE or right.origin is not NOWHERE
         origin = (
-            derived(None, scalar(left), scalar(right)) if known and vm.default_flags else NOWHERE
+            derived(None, scalar(left), scalar(right))
+            if known and vm.state(Launch).default_flags
+            else NOWHERE
         )
         return Const(outcomes.pop(), origin)
     if traits and Trait.RANK in traits and (isinstance(left, Bounds) or isinstance(right, Bounds)):
         above = ("<", "<=") if isinstance(left, Const) else (">", ">=")
         return Chance(one_rank=op not in above)
     if op == "==" and isinstance(left, Pattern) and Trait.RANK in left.origin.traits:
-        return Chance(one_rank=None if _repeating(vm) else True)
-    if op in ("==", "in") and rank_guards.may_pick_first(vm, op, left, right):
+        return Chance(one_rank=None if is_repeating(vm) else True)
+    if op in ("==", "in") and vm.ranks.picks_first(op, left, right):
         return Chance(seldom=True, one_rank=True)
     return Chance(seldom=True if _is_occasional(op, left, right) else None)
 
@@ -288,7 +222,9 @@ def compare(vm: Interpreter, op: str, left: Obj, right: Obj) -> Obj:
 def _counts_passes(vm: Interpreter, traits: Trait, against: Obj) -> bool:
     """Whether a remainder picks out passes, and not ranks. A task's number differs by worker."""
     in_task = any(each.loop.kind is LoopKind.TASKS for each in vm.passes)
-    return _repeating(vm) and (Trait.RANK not in traits or (in_task and isinstance(against, Const)))
+    return is_repeating(vm) and (
+        Trait.RANK not in traits or (in_task and isinstance(against, Const))
+    )
 
 
 def _has_traits(left: Obj, right: Obj) -> bool:

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Basis, Const, Origin, Unknown, labelled
-from perflint.trace.python.calls import unmodelled
-from perflint.trace.python.domains.ranks import rank_guards
 from perflint.trace.python.evaluation import conditions, loops
 from perflint.trace.python.machine.frames import Flow, Scope
 from perflint.trace.python.machine.objects import (
@@ -66,12 +64,12 @@ def _name(vm: Interpreter, node: syntax.Name) -> Obj:
 def _attribute(vm: Interpreter, node: syntax.Attribute) -> Obj:
     at, owner, name = node
     found = vm.attribute(EVALUATORS[type(owner)](vm, owner), name, vm.span(at))
-    return rank_guards.named(vm, name, found)
+    return vm.ranks.named(name, found)
 
 
 def _subscript(vm: Interpreter, node: syntax.Subscript) -> Obj:
     owner, key = vm.evaluate(node.value), vm.evaluate(node.key)
-    return rank_guards.named(vm, string(key) or "", vm.item(owner, key, vm.span(node.at)))
+    return vm.ranks.named(string(key) or "", vm.item(owner, key, vm.span(node.at)))
 
 
 def _slice(vm: Interpreter, node: syntax.Slice) -> Obj:
@@ -83,17 +81,16 @@ def _call(vm: Interpreter, node: syntax.Call) -> Obj:
     function = node.function
     if not isinstance(function, syntax.Attribute):
         callee, call = vm.evaluate(function), arguments(vm, node)
-        return rank_guards.returned(vm, getattr(function, "name", ""), call, vm.call(callee, call))
+        return vm.ranks.returned(getattr(function, "name", ""), call, vm.call(callee, call))
     receiver = vm.evaluate(function.value)
     callee = vm.attribute(receiver, function.name, vm.span(function.at))
     call = arguments(vm, node)
-    if function.name == "backward":
-        unmodelled.note_backward(vm, node)
+    vm.tensors.calling(node)
     if isinstance(callee, Unknown):
-        result = unmodelled.call_method(vm, receiver, function.name, callee, call)
+        result = vm.rules.call_unknown_method(vm, receiver, function.name, callee, call)
     else:
         result = vm.call(callee, call)
-    return rank_guards.returned(vm, function.name, call, result)
+    return vm.ranks.returned(function.name, call, result)
 
 
 def arguments(vm: Interpreter, node: syntax.Call) -> Call:
@@ -191,7 +188,7 @@ def _comprehension(vm: Interpreter, node: syntax.Comprehension) -> Obj:
             append(vm, result, Call(span, [vm.evaluate(node.element)]))
         elif node.key is not None:
             key, value = vm.evaluate(node.key), vm.evaluate(node.element)
-            vm.accumulators.store_at(result, key, value, span)
+            vm.memory.store_at(result, key, value, span)
             result.set_item(vm, key, value, span)
         return Flow.NEXT
 
@@ -232,7 +229,7 @@ def _format(vm: Interpreter, node: syntax.FormatString) -> Obj:
 def _walrus(vm: Interpreter, node: syntax.Walrus) -> Obj:
     value = vm.evaluate(node.value)
     target = syntax.Name(node.at, node.name)
-    vm.accumulators.assigning(target, node.value, value)
+    vm.memory.assigning(target, node.value, value)
     vm.assign(target, value)
     return value
 
@@ -242,7 +239,7 @@ def _yield(vm: Interpreter, node: syntax.Yield) -> Obj:
     frame = vm.frame
 
     def give(item: Obj) -> Flow:
-        vm.accumulators.escape(item)
+        vm.memory.escape(item)
         if frame.on_yield is not None:
             frame.on_yield(item)
         elif frame.generator is not None:

@@ -11,15 +11,12 @@ from perflint.core.values import (
     Const,
     Trait,
     Unknown,
-    at_least,
     range_of,
 )
-from perflint.trace.python.domains.hotness import epochs, slow_passes, trip_counts
-from perflint.trace.python.domains.ranks import serial_sections
-from perflint.trace.python.domains.workers import loader_pauses
 from perflint.trace.python.machine.frames import Flow, Pass
 from perflint.trace.python.machine.objects import Iteration, Obj, Object, merge, truth
 from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.semantics import loader_pauses
 from perflint.trace.python.semantics.containers import Content, Dictionary, Sequence
 from perflint.trace.python.semantics.passes import (
     CARRIED,
@@ -44,40 +41,17 @@ def run_for(vm: Interpreter, node: syntax.For) -> Flow:
     span = vm.span(node.at)
 
     def run(item: Obj) -> Flow:
-        vm.accumulators.note_item(node.target)
+        vm.memory.note_item(node.target)
         vm.assign(node.target, item)
-        vm.passes[-1].is_open_ended = queries.is_open_ended(node)
-        if seen.kind is LoopKind.PLAIN and not seen.exact and slow_passes.hides_an_epoch(vm, node):
-            slow_passes.note_long_pass(vm)
+        vm.hotness.entered(node, seen)
         return vm.execute(node.body)
 
-    seen = vm.iterate(source, vm.span(node.source.at))
-    steps = queries.handles_batches(node) or queries.names_batches(node)
-    if seen.kind is LoopKind.PLAIN and not seen.exact and steps:
-        seen = seen._replace(kind=LoopKind.BATCHES)
-    if seen.kind is LoopKind.PLAIN and _in_forward(vm) and not queries.counts_up(node):
-        seen = seen._replace(kind=LoopKind.STRUCTURE)
-    if seen.kind is LoopKind.PLAIN and queries.is_short(node):
-        seen = seen._replace(kind=LoopKind.STRUCTURE)
-    if seen.kind is LoopKind.PLAIN and queries.names_parts(node) and at_least(seen.trips) < 2:
-        seen = seen._replace(kind=LoopKind.STRUCTURE)
-    strides = bool(vm.passes) and seen.kind is LoopKind.PLAIN and epochs.strides(node)
-    if strides and epochs.is_long(seen):
-        if Trait.DATA in seen.trips.origin.traits and epochs.is_same_on_every_pass(vm, node.source):
-            epochs.mark_epochs(vm)
-        epochs.unless_a_step(vm, vm.passes[-1])
-    flow = repeat(vm, seen, span, node.body, run)
-    if strides and any(loop.span == span for loop in slow_passes.updating_loops(vm)):
-        epochs.unless_a_step(vm, vm.passes[-1])  # however few the batches are
+    seen = vm.hotness.classify(node, vm.iterate(source, vm.span(node.source.at)))
+    with vm.hotness.around(node, seen):
+        flow = repeat(vm, seen, span, node.body, run)
     if flow is Flow.NEXT and node.otherwise and not queries.breaks(node.body):
         return vm.execute(node.otherwise)
     return Flow.NEXT if flow is Flow.BREAK else flow
-
-
-def _in_forward(vm: Interpreter) -> bool:
-    """A model's own loops run over its layers, heads or scales, unless they count steps."""
-    function = vm.frame.function
-    return function is not None and function.owner is not None and function.node.name == "forward"
 
 
 def repeat(
@@ -97,7 +71,7 @@ def repeat(
             flow = (
                 _unroll(vm, current, seen, run) if unrolled else _summarise(vm, current, seen, run)
             )
-        epochs.note_epoch(vm, current)
+        vm.hotness.ended(current)
     for group in seen.groups:
         vm.timeline.stop(group)
     loader_pauses.resume(vm, paused)
@@ -138,19 +112,16 @@ def _summarise(vm: Interpreter, current: Pass, seen: Iteration, run: Callable[[O
 
 
 def run_while(vm: Interpreter, node: syntax.While) -> Flow:
-    if serial_sections.polls_for_a_file(node):
-        serial_sections.barrier(vm, "marker")
+    vm.ranks.reached(node)
     if truth(vm.evaluate(node.test)) is False:
         return vm.execute(node.otherwise)
-    trips = trip_counts.of_while(vm, node)
+    seen = Iteration((), vm.hotness.trips_of(node))
 
     def run(_: Obj) -> Flow:
-        vm.passes[-1].is_open_ended = True
-        if (timeout := queries.timeout_of(node.test)) is not None:
-            epochs.note_wait(vm, vm.evaluate(timeout))
+        vm.hotness.entered(node, seen)
         return vm.execute(node.body)
 
-    flow = repeat(vm, Iteration((), trips), vm.span(node.at), node.body, run)
+    flow = repeat(vm, seen, vm.span(node.at), node.body, run)
     return Flow.NEXT if flow is Flow.BREAK else flow
 
 

@@ -6,12 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from perflint.core.values import UNKNOWN, Const, Unknown, labelled
-from perflint.trace.python.domains.allocation import sample_caches
-from perflint.trace.python.domains.data import buffers, live_heaps
-from perflint.trace.python.domains.data.arrays import Array
-from perflint.trace.python.domains.ranks import rank_guards, serial_sections
 from perflint.trace.python.evaluation import conditions, loops
-from perflint.trace.python.frameworks.stdlib.system import Environ, run_shell
 from perflint.trace.python.machine.frames import NEXT, Flow, Scope, Unwind
 from perflint.trace.python.machine.objects import (
     NONE,
@@ -20,13 +15,11 @@ from perflint.trace.python.machine.objects import (
     Obj,
     Object,
     merge,
-    options_of,
-    scalar,
-    string,
-    truth,
 )
+from perflint.trace.python.machine.registry import STATEMENTS
 from perflint.trace.python.machine.store import MISSING
 from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.parsing.queries import filling_handler
 from perflint.trace.python.semantics import classes, functions, operators
 from perflint.trace.python.semantics.container_methods import clear, extend
 from perflint.trace.python.semantics.containers import (
@@ -39,6 +32,7 @@ from perflint.trace.python.semantics.containers import (
     samples,
     sequence,
 )
+from perflint.trace.python.semantics.environ import Environ
 from perflint.trace.python.semantics.passes import widened
 
 if TYPE_CHECKING:
@@ -73,16 +67,14 @@ def assign(vm: Interpreter, target: syntax.Expr, value: Obj) -> None:
         bind(vm, target.name, _named(vm, value, target.name))
     elif isinstance(target, syntax.Attribute):
         owner = vm.evaluate(target.value)
-        vm.accumulators.escape(owner if target.name == "requires_grad" else value)
-        vm.accumulators.overwrite(owner, Const(target.name), value)
-        if target.name == "requires_grad" and truth(value) is not True:
-            vm.process.froze_parameters = True
+        vm.memory.setting_attribute(owner, target.name, value)
+        vm.tensors.setting_attribute(target.name, value)
         if isinstance(owner, Object):
             owner.set_attribute(vm, target.name, _named(vm, value, target.name), vm.span(target.at))
     elif isinstance(target, syntax.Subscript):
         owner, key = vm.evaluate(target.value), vm.evaluate(target.key)
         span = vm.span(target.at)
-        value = vm.accumulators.store_at(owner, key, value, span)
+        value = vm.memory.store_at(owner, key, value, span)
         if isinstance(owner, Object):
             owner.set_item(vm, key, value, span)
     elif isinstance(target, syntax.Display):
@@ -92,7 +84,7 @@ def assign(vm: Interpreter, target: syntax.Expr, value: Obj) -> None:
 
 def _named(vm: Interpreter, value: Obj, name: str) -> Obj:
     if not isinstance(value, Object):
-        return rank_guards.named(vm, name, labelled(value, name))
+        return vm.ranks.named(name, labelled(value, name))
     data = value.content.data if isinstance(value, Sequence) else getattr(value, "data", None)
     if data is not None and not data.label:
         data.label = name
@@ -123,10 +115,9 @@ def _assign(vm: Interpreter, node: syntax.Assign) -> None:
     value = vm.evaluate(node.value)
     for target in node.targets:
         for part, expression, item in _paired(target, node.value, value):
-            vm.accumulators.assigning(part, expression, item)
+            vm.memory.assigning(part, expression, item)
         assign(vm, target, value)
-    if live_heaps.LIVE in vm.shared:
-        live_heaps.sweep(vm)
+    vm.memory.statement_ended()
 
 
 def _paired(
@@ -139,9 +130,7 @@ def _paired(
         return zip(target.items, expression.items, exact_items(value) or (), strict=False)
     items = exact_items(value) or ()
     if len(items) != len(target.items):
-        items = (value.view(whole=False) if isinstance(value, Array) else UNKNOWN,) * len(
-            target.items
-        )
+        items = (value.part() if isinstance(value, Object) else UNKNOWN,) * len(target.items)
     return [(part, expression, item) for part, item in zip(target.items, items, strict=True)]
 
 
@@ -164,7 +153,7 @@ def _update(vm: Interpreter, node: syntax.Update) -> None:
         # A field that a callee updates was not widened when the caller's loop began.
         after = widened(after, node.op == "+", repeating[-1].origin)
     if node.op in ("+", "-"):
-        vm.accumulators.adding(node.target, node.value, operand, after)
+        vm.memory.adding(node.target, node.value, operand, after)
     if after is not before:
         assign(vm, node.target, after)
 
@@ -190,23 +179,20 @@ def _delete(vm: Interpreter, node: syntax.Delete) -> None:
                 owner.set_attribute(vm, target.name, UNKNOWN, vm.span(target.at))
         elif isinstance(target, syntax.Subscript):
             _delete_item(vm, vm.evaluate(target.value), vm.evaluate(target.key), target)
-    if live_heaps.LIVE in vm.shared:
-        live_heaps.sweep(vm)
+    vm.memory.statement_ended()
 
 
 def _delete_item(vm: Interpreter, owner: Obj, key: Obj, target: syntax.Subscript) -> None:
-    vm.accumulators.overwrite(owner, key, NONE)
-    vm.accumulators.trim(owner, empties=isinstance(key, SliceKey) and key.known() == slice(None))
-    if isinstance(owner, Array) and isinstance(key, SliceKey) and key.known() == slice(None):
-        live_heaps.empty(vm, owner)
-    elif isinstance(owner, Environ):
-        owner.remove(vm, key)
-    elif isinstance(owner, Dictionary) and isinstance(key, Const):
+    vm.memory.overwrite(owner, key, NONE)
+    vm.memory.trim(owner, empties=isinstance(key, SliceKey) and key.known() == slice(None))
+    if isinstance(owner, Dictionary) and isinstance(key, Const):
         vm.store.put(owner.entries, key.value, MISSING)
     elif isinstance(owner, Sequence) and isinstance(key, SliceKey) and key.known() == slice(None):
         clear(vm, owner, Call(vm.span(target.at)))
     elif isinstance(owner, Sequence):
         owner.replace(vm, Content(samples(owner.content.items), ANY_LENGTH))
+    elif isinstance(owner, Object):
+        owner.delete_item(vm, key, vm.span(target.at))
 
 
 def _outer(vm: Interpreter, node: syntax.Outer) -> None:
@@ -232,18 +218,14 @@ def _with(vm: Interpreter, node: syntax.With) -> Flow:
                     assign(vm, node.target, value)
                 flows[0] = execute(vm, node.body)
 
-    if serial_sections.FIRST_RANK_FIRST.fullmatch(queries.called_name(node.manager)):
-        with serial_sections.taken(vm):
+    if turn := vm.ranks.in_turn(node.manager):
+        with turn:
             body(UNKNOWN)
-    elif "meta" in map(string, options_of(manager)):
-        # A choice of devices is meta on all ranks but the first, as a rule.
-        with buffers.default_device(vm, manager if isinstance(manager, Const) else Const("meta")):
+    elif device := vm.tensors.on_device(manager, node.manager):
+        with device:
             body(manager)
     elif isinstance(manager, Object):
         manager.manage(vm, body, vm.span(node.at))
-    elif buffers.is_device(vm, manager, node.manager):
-        with buffers.default_device(vm, manager):
-            body(manager)
     body(Unknown("", manager.origin))
     return flows[0]
 
@@ -261,7 +243,7 @@ def _try(vm: Interpreter, node: syntax.Try) -> Flow:
         handler = next(filter(_catches_lookups, node.handlers), node.handlers[0])
         with vm.timeline.rarely():  # what fails on the first pass is mended for the rest
             flow = execute(vm, handler.body)
-    elif vm.process.is_loader and catches and (filling := sample_caches.filling_handler(node)):
+    elif vm.process.is_loader and catches and (filling := filling_handler(node)):
         with vm.timeline.rarely():
             flow = execute(vm, filling)
     elif flow is Flow.NEXT:
@@ -298,12 +280,7 @@ def _class(vm: Interpreter, node: syntax.Class) -> None:
 def _evaluate(vm: Interpreter, node: syntax.Evaluate) -> None:
     if not queries.only_reports(node):
         vm.evaluate(node.value)
-        if live_heaps.LIVE in vm.shared:
-            live_heaps.sweep(vm)
-
-
-def _shell(vm: Interpreter, node: syntax.Shell) -> None:
-    run_shell(vm, scalar(vm.evaluate(node.source)), vm.span(node.source.at), vm.span(node.at))
+        vm.memory.statement_ended()
 
 
 _RUNNERS: dict[type, Callable[[Interpreter, Any], Flow | None]] = {
@@ -323,7 +300,7 @@ _RUNNERS: dict[type, Callable[[Interpreter, Any], Flow | None]] = {
     syntax.While: loops.run_while,
     syntax.With: _with,
     syntax.Try: _try,
-    syntax.Shell: _shell,
+    syntax.Shell: lambda vm, node: STATEMENTS[syntax.Shell](vm, node),
     syntax.Function: _define,
     syntax.Class: _class,
 }

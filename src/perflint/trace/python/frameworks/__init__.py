@@ -60,7 +60,7 @@ PACKAGES = {
     "config.sacred_experiments": "sacred",
     "config.variable_readers": "decouple environs",
     "config.wandb_config": "wandb",
-    "flags.argparse_flags": "argparse",
+    "options.argparse_flags": "argparse",
     "flags.absl_flags": "absl tensorflow ml_collections",
     "flags.click_commands": "click rich_click typer",
     "flags.lightning_cli": "lightning pytorch_lightning",

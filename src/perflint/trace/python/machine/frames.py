@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from perflint.core.data import Data
 from perflint.core.events import Loop
 from perflint.core.job import Group
+from perflint.core.spans import Span
 from perflint.core.values import Origin
 from perflint.trace.python.machine.objects import Obj
 from perflint.trace.python.machine.store import Slots
-from perflint.trace.python.parsing import syntax
+from perflint.trace.python.parsing import queries, syntax
 
 if TYPE_CHECKING:
     from perflint.trace.python.semantics.classes import Class
@@ -80,3 +81,9 @@ class Pass:
     # Workers that `next()` woke, and that stay busy until the loop ends.
     feeding: dict[object, tuple[Group, ...]] = field(default_factory=dict)
     at_end: list[Callable[[], None]] = field(default_factory=list)
+
+
+def is_called(frame: Frame, span: Span) -> bool:
+    """Whether the running statement calls what stands at a place."""
+    calls = (each for each in queries.walk(frame.statement) if type(each) is syntax.Call)
+    return any(each.function.at == span[1:] for each in calls)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from perflint.core.command import Command
 from perflint.core.job import Gap
@@ -12,50 +11,48 @@ from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value
 from perflint.models.library import Call as Model
 from perflint.trace.context import Tracing
-from perflint.trace.python.calls import unmodelled
-from perflint.trace.python.domains.allocation.accumulators import Accumulators
-from perflint.trace.python.evaluation import expressions, statements
-from perflint.trace.python.frameworks import load_frameworks
 from perflint.trace.python.machine.budget import Budget
-from perflint.trace.python.machine.frames import Flow, Frame, Pass, Scope
+from perflint.trace.python.machine.frames import Flow, Frame, Pass
+from perflint.trace.python.machine.hooks import Rules
 from perflint.trace.python.machine.objects import Call, Iteration, Obj, Object, merge, unknown_from
 from perflint.trace.python.machine.process import Process
+from perflint.trace.python.machine.state import State, States
 from perflint.trace.python.machine.store import Store
 from perflint.trace.python.parsing import syntax
-from perflint.trace.python.semantics import branches, text
-from perflint.trace.python.semantics.imports import Importer, Module
 from perflint.trace.timeline import Timeline
 
 
 class Interpreter:
     def __init__(
-        self, tracing: Tracing, command: Command, timeline: Timeline, path: str, steps: int
+        self,
+        rules: Rules,
+        tracing: Tracing,
+        command: Command,
+        timeline: Timeline,
+        path: str,
+        steps: int,
     ) -> None:
+        self.rules, self._evaluators = rules, rules.evaluators
         self.tracing, self.files, self.command = tracing, tracing.files, command
         self.path = path  # the file that the process was started on
         self.cwd = command.cwd
-        self.store = Store()
+        self.store, self._states = Store(), States()
         self.budget = Budget(steps)
         state = self.store.slots()
         state.update(env=command.env, resources=command.resources)
         self.process = Process(self.store, tracing.catalogue, timeline, state)
-        self.importer: Importer = Importer(self)
-        self.accumulators = Accumulators(self)
-        nowhere = Module("", path, Scope(self.store.slots()))
+        self.importer = rules.importer(self)
+        self.hotness, self.ranks = rules.hotness(self), rules.ranks(self)
+        self.memory, self.tensors = rules.memory(self), rules.tensors(self)
+        nowhere = self.importer.blank_module()
         self.frame = Frame(nowhere, nowhere.scope)
         self.passes: list[Pass] = []  # the loops being run in this process, outermost first
         self.partial = False  # the callers are unknown
         self.importing = True  # a spawned child would run the current line again
         self.guessing = False  # in one of many arms that an unknown setting chooses among
         self.catching = 0  # how many `try` statements would catch a failed look-up
-        # Flags that hold their defaults, by the place of the default.
-        self.default_flags: dict[Span, str] = {}
-        self.fan_out_flags: list[str] = []  # those that kept the script to one process
-        self.assumed_flags: dict[str, int] = {}  # those to raise, and the ranks to ask for
-        self.expects_launcher = False  # it looked for the variables of a distributed launch
-        self.needs_launcher = False  # it cannot run without them
-        # What frameworks remember for the length of a run, under their own keys.
-        self.shared: dict[object, Any] = {}
+        # What runs the next `if` in place of the usual rule, as after a fork. None declines it.
+        self.next_branch: Callable[[Interpreter, syntax.If], Flow | None] | None = None
         self.summaries: dict[object, Obj] = {}
         self._versions: dict[str, tuple[int, ...] | None] = {}
         self._canonical: dict[str, str] = {}
@@ -64,6 +61,11 @@ class Interpreter:
     @property
     def timeline(self) -> Timeline:
         return self.process.timeline
+
+    def state(self, kind: type[State]) -> State:
+        """The run's one instance of a class."""
+        found: State = self._states[kind]
+        return found
 
     def span(self, at: syntax.At) -> Span:
         return tuple.__new__(Span, (self.frame.module.path, *at))  # half the cost of Span(...)
@@ -76,9 +78,9 @@ class Interpreter:
     def canonical(self, name: str) -> str:
         """The spelling that models use, with the code for the libraries concerned loaded."""
         if name not in self._canonical:
-            load_frameworks(name.partition(".")[0])
+            self.rules.load_frameworks(name.partition(".")[0])
             spelt = self._canonical[name] = self.tracing.catalogue.canonical(name)
-            load_frameworks(spelt.partition(".")[0])
+            self.rules.load_frameworks(spelt.partition(".")[0])
         return self._canonical[name]
 
     def model(self, name: str) -> Model | None:
@@ -93,18 +95,18 @@ class Interpreter:
             self.tracing.job.gaps.append(gap)
 
     def evaluate(self, node: syntax.Expr) -> Obj:
-        return expressions.EVALUATORS[type(node)](self, node)
+        return self._evaluators[type(node)](self, node)
 
     def execute(self, block: syntax.Block) -> Flow:
-        return statements.execute(self, block)
+        return self.rules.execute(self, block)
 
     def assign(self, target: syntax.Expr, value: Obj) -> None:
-        statements.assign(self, target, value)
+        self.rules.assign(self, target, value)
 
     def call(self, callee: Obj, call: Call) -> Obj:
         if isinstance(callee, Object):
             return callee.call(self, call)
-        return unmodelled.call_unknown(self, callee, call)
+        return self.rules.call_unknown(self, callee, call)
 
     def call_method(self, receiver: Obj, name: str, call: Call) -> Obj:
         return self.call(self.attribute(receiver, name, call.span), call)
@@ -113,20 +115,20 @@ class Interpreter:
         """An attribute, or None if there certainly is none."""
         if isinstance(value, Object):
             return value.attribute(self, name, span)
-        return text.attribute(self, value, name, span)
+        return self.rules.scalar_attribute(self, value, name, span)
 
     def attribute(self, value: Obj, name: str, span: Span) -> Obj:
         found = (
             value.attribute(self, name, span)
             if isinstance(value, Object)
-            else text.attribute(self, value, name, span)
+            else self.rules.scalar_attribute(self, value, name, span)
         )
         return Unknown(f"`{name}` was not seen to be set") if found is None else found
 
     def item(self, value: Obj, key: Obj, span: Span) -> Obj:
         if isinstance(value, Object):
             return value.item(self, key, span)
-        return text.item(value, key)
+        return self.rules.scalar_item(value, key)
 
     def iterate(self, value: Obj, span: Span) -> Iteration:
         if isinstance(value, Object):
@@ -153,7 +155,7 @@ class Interpreter:
 
             return run
 
-        branches.explore(self, [arm(option) for option in options])
+        self.rules.explore(self, [arm(option) for option in options])
         return merge(results)
 
     @contextmanager

@@ -83,8 +83,27 @@ class Object:
     def set_item(self, vm: Interpreter, key: Obj, value: Obj, span: Span) -> None:
         pass
 
+    def delete_item(self, vm: Interpreter, key: Obj, span: Span) -> None:
+        pass
+
     def contains(self, vm: Interpreter, key: Obj) -> bool | None:
         return None
+
+    def part(self) -> Obj:
+        """Any one of the things that it unpacks into."""
+        return UNKNOWN
+
+    def is_batch(self) -> bool:
+        """Whether it is certainly an array of items."""
+        return False
+
+    def summary_key(self) -> object:
+        """Equal for two arguments that no function could tell apart in a way that matters."""
+        return self
+
+    def is_anonymous(self) -> bool:
+        """Whether nothing depends on its identity, so that two calls may share it as a result."""
+        return False
 
     def iterate(self, vm: Interpreter, span: Span) -> Iteration:
         return Iteration((unknown_from(self),))

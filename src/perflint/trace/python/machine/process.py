@@ -15,6 +15,8 @@ from perflint.core.resources import Resources
 from perflint.core.spans import Span
 from perflint.core.values import Basis, Bounds, Const, Origin, Unknown, Value, join, number_of
 from perflint.models.catalogue import Catalogue
+from perflint.models.roles import ROLES
+from perflint.trace.python.machine.state import State, States
 from perflint.trace.python.machine.store import MISSING, Slots, Store
 from perflint.trace.python.machine.workload import Weight, Workload
 from perflint.trace.threads import Loaded, native_pool
@@ -44,9 +46,7 @@ class Process:
     joins_ranks: bool = False  # it takes part in distributed training
     waits: bool = False  # on the network, the disk or a clock
     crunches: bool = False  # made or used an array
-    grad_enabled: bool = True
-    froze_parameters: bool = False  # so a model's output may have no graph
-    joblib_depth: int = 0
+    pool_depth: int = 0  # how many pools that curb the ones inside them enclose its work
     is_loader: bool = False
     is_daemon: bool = False
     pinned: int = 0  # the time at which it narrowed its own affinity mask
@@ -64,6 +64,12 @@ class Process:
     workload: Workload = field(default_factory=Workload)
     _pools: dict[str, tuple[object, object, object, NativePool]] = field(default_factory=dict)
     _computed: set[object] = field(default_factory=set)
+    _states: States = field(default_factory=States)
+
+    def own(self, kind: type[State]) -> State:
+        """This process's one instance of a class. A child begins with a new one."""
+        found: State = self._states[kind]
+        return found
 
     @property
     def env(self) -> Environment:
@@ -162,7 +168,7 @@ class Process:
         """A new process. With `imports`, a spawned one runs the top level of the modules again."""
         state = self.store.slots()
         child = Process(self.store, self.catalogue, timeline, state, self, start, self.ranks)
-        child.off_host, child.joblib_depth = self.off_host, self.joblib_depth
+        child.off_host, child.pool_depth = self.off_host, self.pool_depth
         child.stand_ins, child.runtimes_on_import = self.stand_ins, {*self.runtimes_on_import}
         if start is Start.FORK:
             state.update(self.state, env=env)
@@ -190,10 +196,11 @@ class Process:
         mask, body = self.resources.cpuset, self.timeline.body
         if not self.pinned or mask is None or any(g.role is not Role.LOADER for g in body.groups):
             return None
+        title = self.catalogue.runtimes[ROLES.array_runtime].title
         for event in body.events:
-            # OpenBLAS starts its threads on loading, and they keep the mask of that moment.
-            blas = isinstance(event, Compute) and event.pool and event.pool.runtime == "OpenBLAS"
-            loaded = self.state.get(("loaded", "openblas"))
+            # The arrays' pool starts its threads on loading, and they keep the mask of that moment.
+            blas = isinstance(event, Compute) and event.pool and event.pool.runtime == title
+            loaded = self.state.get(("loaded", ROLES.array_runtime))
             if blas and loaded and loaded.resources.cpuset != mask:
                 return None
         before = (isinstance(e, Compute) and e.time < self.pinned for e in body.events)

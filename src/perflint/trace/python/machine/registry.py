@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from perflint.core.job import Group
     from perflint.core.spans import Span
     from perflint.trace.python.machine.interpreter import Interpreter
     from perflint.trace.python.machine.objects import Call, Obj
-    from perflint.trace.python.semantics.classes import Instance
+    from perflint.trace.python.semantics.classes import Class, Instance
 
 Handler = TypeVar("Handler")
 
@@ -26,6 +26,10 @@ VALUES_OF_PATHS: dict[str, Callable[[Interpreter, Obj], Obj]] = {}
 CONSTRUCTORS: dict[str, Callable[[Interpreter, Instance, Call], None]] = {}
 # Class methods that the project's subclasses inherit. Each gets the subclass first.
 CLASS_METHODS: dict[str, Callable[[Interpreter, Call], Obj]] = {}
+# Attributes that a library gives the project's classes. None means that a class has none.
+CLASS_ATTRIBUTES: dict[str, Callable[[Interpreter, Class], Obj | None]] = {}
+# Statements that only a framework can run, such as a notebook's line of shell.
+STATEMENTS: dict[type, Callable[[Interpreter, Any], None]] = {}
 
 
 def _into(table: dict[str, Handler]) -> Callable[..., Callable[[Handler], Handler]]:
@@ -44,6 +48,7 @@ intrinsic_value = _into(VALUES)
 intrinsic_setter = _into(SETTERS)
 base_constructor = _into(CONSTRUCTORS)
 class_method = _into(CLASS_METHODS)
+class_attribute = _into(CLASS_ATTRIBUTES)
 
 
 class Relaunch(Exception):

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from perflint.core.events import Compute, LoopKind, Place
 from perflint.core.job import Body
+from perflint.core.long_loops import LONG_LOOP
 from perflint.core.values import range_of
 
-LONG_LOOP = 100
 _HEAVY_METHODS = ("predict", "forecast", "optimi", "minimi", "solve", "simulate", "transcribe")
 _OCCASIONAL = (LoopKind.EPOCHS, LoopKind.STRUCTURE)
 

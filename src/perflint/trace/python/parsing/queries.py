@@ -380,3 +380,14 @@ def is_main_guard(node: syntax.Statement) -> bool:
         and node.test.op in ("==", "in")
         and ("__name__",) in (path_of(node.test.left), path_of(node.test.right))
     )
+
+
+def filling_handler(node: syntax.Try) -> syntax.Block:
+    """The lines that supply an entry when its look-up fails, as it does on a sample's first use."""
+    looked_up = {path_of(each) for each in walk(node.body)} - {None}
+    for handler in node.handlers:
+        lines = (line for line in handler.body if isinstance(line, syntax.Assign))
+        paths = (path_of(target) for line in lines for target in line.targets)
+        if any(path in looked_up and path[-1] == "*" for path in filter(None, paths)):
+            return handler.body
+    return ()

@@ -10,12 +10,11 @@ from typing import NamedTuple
 from perflint.core.command import Command, Setting
 from perflint.core.data import DataKind
 from perflint.core.errors import Unreadable
-from perflint.core.events import Load, LoopKind
+from perflint.core.events import Load
 from perflint.core.job import Body, Gap, Group, Job, Role, walk
 from perflint.core.resources import Resources
 from perflint.core.spans import Span
 from perflint.core.values import (
-    UNKNOWN,
     Basis,
     Bounds,
     Const,
@@ -25,27 +24,25 @@ from perflint.core.values import (
     number_of,
     range_of,
 )
+from perflint.models.roles import ROLES
 from perflint.trace.ambient import ambient_environment, shebang_settings
 from perflint.trace.context import PythonTarget, Tracing
-from perflint.trace.python.domains.workers import callbacks, children, worker_startup
-from perflint.trace.python.frameworks import load_frameworks
 from perflint.trace.python.frameworks.config.runner_files import is_runner_config
-from perflint.trace.python.machine.frames import Frame, Unwind
+from perflint.trace.python.machine.frames import Unwind
 from perflint.trace.python.machine.interpreter import Interpreter
-from perflint.trace.python.machine.objects import Call, Obj, Object
+from perflint.trace.python.machine.launch import Launch
+from perflint.trace.python.machine.library_limits import with_defaults
+from perflint.trace.python.machine.objects import Object
 from perflint.trace.python.machine.registry import Relaunch
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.parsing.tree_cache import load_tree
 from perflint.trace.python.roots import scripts, unreached
+from perflint.trace.python.roots.assembly import new_interpreter
 from perflint.trace.python.semantics.containers import exact_items
-from perflint.trace.python.semantics.functions import Function
-from perflint.trace.python.semantics.imports import Module
 from perflint.trace.timeline import Timeline
 
 JOB_STEPS = 60_000
 MOST_FAN_OUT_FLAGS = 2
-_FORK_HOOKS = ("on_starting", "when_ready", "pre_fork", "post_fork")
-_DEPENDS = (("Depends",), ("fastapi", "Depends"))
 
 
 class Outcome(NamedTuple):
@@ -79,8 +76,10 @@ def trace_script(path: str, tracing: Tracing) -> None:
         label = f"no launch script was found, so one rank for each of the {gpus} GPUs is assumed"
         count = Setting("ranks", Const(gpus, Origin(None, label, Basis.ASSUMED, (), Trait.GPUS)))
         timeline = tracing.begin(Job(path, f"on {gpus} GPUs", resources))
-        env = children.with_defaults(command.env, {"OMP_NUM_THREADS": 1}, "torchrun")
-        group = Group(role=Role.RANKS, label="torchrun", span=Span(path, 1, 1, 1, 1), count=count)
+        env = with_defaults(command.env, {"OMP_NUM_THREADS": 1}, ROLES.launcher)
+        group = Group(
+            role=Role.RANKS, label=ROLES.launcher, span=Span(path, 1, 1, 1, 1), count=count
+        )
         group.per_gpu = True
         _run_as_ranks(target, replace(command, env=env), group, timeline, tracing)
 
@@ -88,7 +87,6 @@ def trace_script(path: str, tracing: Tracing) -> None:
 def trace_unreached(path: str, skip: frozenset[int], tracing: Tracing) -> None:
     tree = load_tree(path, tracing.files)
     if tree:
-        load_frameworks("builtins")
         unreached.trace(path, tree, skip, tracing)
 
 
@@ -106,8 +104,7 @@ def _has_ranks(body: Body) -> bool:
 
 
 def _interpreter(path: str, command: Command, timeline: Timeline, tracing: Tracing) -> Interpreter:
-    load_frameworks("builtins")
-    vm = Interpreter(tracing, command, timeline, path, JOB_STEPS)
+    vm = new_interpreter(tracing, command, timeline, path, JOB_STEPS)
     vm.importer.start_at(os.path.dirname(path))
     for name in ("WORLD_SIZE", "SLURM_NTASKS", "OMPI_COMM_WORLD_SIZE"):
         if name in command.env.variables:
@@ -146,7 +143,7 @@ def _run(
     vm = _interpreter(path, command, timeline, tracing)
     if target.kind != "script":
         vm.importer.start_at(command.cwd)
-    vm.assumed_flags = assumed_flags
+    vm.state(Launch).assumed_flags = assumed_flags
     tracing.active.append(path)
     try:
         _start(vm, target, path)
@@ -164,16 +161,20 @@ def _run(
     if vm.budget.exhausted:
         reason = "some deeply nested calls were not followed, to stay within the step limit"
         vm.gap(Span(path, 1, 1, 1, 1), reason)
-    return Outcome(path, _is_distributed(vm), tuple(vm.fan_out_flags))
+    return Outcome(path, _is_distributed(vm), tuple(vm.state(Launch).fan_out_flags))
 
 
 def _is_distributed(vm: Interpreter) -> bool:
     """Whether a script is written for a launcher. A helper's glance at RANK does not show that."""
-    if not vm.expects_launcher or vm.path.endswith(".ipynb"):
+    if not vm.state(Launch).expects_launcher or vm.path.endswith(".ipynb"):
         return False
     called = (each.body for each in vm.budget.functions() if isinstance(each, syntax.Function))
     bodies = (load_tree(vm.path, vm.files) or (), *called)
-    return vm.process.joins_ranks or vm.needs_launcher or any(map(queries.joins_ranks, bodies))
+    return (
+        vm.process.joins_ranks
+        or vm.state(Launch).needs_launcher
+        or any(map(queries.joins_ranks, bodies))
+    )
 
 
 def _run_as_ranks(
@@ -210,20 +211,22 @@ def _start(vm: Interpreter, target: PythonTarget, path: str) -> None:
         elif target.kind in ("script", "module"):
             vm.importer.load(path, "__main__")
         else:
-            _serve(vm, target, path)
+            from perflint.trace.python.frameworks.parallel.served_apps import serve
+
+            serve(vm, target, path)
     except Unwind:
         pass  # the program exits
     vm.process.finish()
     vm.timeline.body.only_waits = _only_waits(vm)
     vm.timeline.body.pinned = vm.process.own_mask()
-    vm.accumulators.finish()
+    vm.memory.finish()
 
 
 def _only_waits(vm: Interpreter) -> bool:
     """A whole program may fetch a model and then run it unseen, so any sign of that counts."""
     process, body = vm.process, vm.timeline.body
     loads = any(isinstance(e, Load) and e.data.kind is not DataKind.OBJECTS for e in body.events)
-    runtimes = {key[1] for key in process.state if key[0] == "loaded"} - {"openblas"}
+    runtimes = {key[1] for key in process.state if key[0] == "loaded"} - {ROLES.array_runtime}
     return process.only_waits and not (process.off_host or body.groups or loads or runtimes)
 
 
@@ -258,65 +261,3 @@ def _placed(node: object, span: Span | None) -> syntax.Block:
         return tuple(map(move, part)) if isinstance(part, tuple) else part
 
     return move(node)  # type: ignore[return-value]
-
-
-def _serve(vm: Interpreter, target: PythonTarget, path: str) -> None:
-    """Call a console script's function, or load an application and send each route a request."""
-    name, _, attribute = target.name.partition(":")
-    span = Span(path, 1, 1, 1, 1)
-    hooks = vm.importer.load(target.hooks, "__config__") if target.hooks else None
-
-    def run_hooks(*names: str) -> None:
-        for hook in names:
-            if hooks is not None:
-                _call_in(vm, hooks, hooks.own(vm, hook), span)
-
-    run_hooks(*(() if target.preloaded else _FORK_HOOKS))
-    module = vm.importer.load(path, name)
-    vm.importing = vm.process.waits = False
-    if target.kind == "function" or attribute.endswith(")"):
-        _call_in(vm, module, module.own(vm, attribute.partition("(")[0]), span)
-    run_hooks(*(_FORK_HOOKS if target.preloaded else ()), "post_worker_init")
-    if target.kind == "app":
-        worker_startup.before_each_task(vm, span)
-        for each in list(vm.importer.modules.values()):
-            for handler in list(each.handlers):
-                with vm.entering(Frame(each, each.scope)):
-                    request = Call(handler.span, [], _dependencies(vm, handler), more_args=True)
-                    with callbacks.serving(vm, handler.span, LoopKind.TASKS):
-                        vm.call(handler, request)
-
-
-def _dependencies(vm: Interpreter, route: Function) -> dict[str, Obj]:
-    """What FastAPI gives a route's parameters: the request, and the results of `Depends`."""
-    found = _request_of(vm, route)
-    for parameter in route.node.parameters:
-        written = filter(None, (parameter.default, parameter.annotation))
-        for node in (node for each in written for node in queries.walk(each)):
-            if (
-                isinstance(node, syntax.Call)
-                and node.args
-                and queries.path_of(node.function) in _DEPENDS
-            ):
-                with vm.entering(Frame(route.module, route.scope)):
-                    provider = vm.evaluate(node.args[0])
-                    request = _request_of(vm, provider) if isinstance(provider, Function) else {}
-                    given = Call(route.span, [], request, more_args=True)
-                    found[parameter.name] = vm.call(provider, given)
-    return found
-
-
-def _request_of(vm: Interpreter, function: Function) -> dict[str, Obj]:
-    request = vm.shared.get("web request")
-    return {
-        parameter.name: request
-        for parameter in function.node.parameters
-        if request is not None
-        and parameter.annotation
-        and (queries.path_of(parameter.annotation) or ("",))[-1] in ("Request", "WebSocket")
-    }
-
-
-def _call_in(vm: Interpreter, module: Module, callee: Obj | None, span: Span) -> None:
-    with vm.entering(Frame(module, module.scope)):
-        vm.call(callee or UNKNOWN, Call(span))

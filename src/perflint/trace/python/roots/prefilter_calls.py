@@ -9,13 +9,12 @@ from functools import cache
 
 from perflint.models.catalogue import Catalogue
 from perflint.models.library import Call, Library
+from perflint.models.roles import ROLES
 
 _IMPORTED = re.compile(r"from +(\w+)[\w.]* +(?=import\b)|import +([\w., ]+|\*)")
 _QUALIFIER = re.compile(r"\b(\w+)\.\w+\(")
-_CUSTOMARY_NAMES = {"np": "numpy", "pd": "pandas", "tf": "tensorflow"}
 # Mechanisms that the tracer has code for, as the models have no word for them.
 _COSTLY_ANYWHERE = ("backward", "iter")
-_COSTLY_IN = {"jax": ("jit", "pmap"), "numba": ("jit", "njit")}
 _PRELUDES_IN = {"itertools": ("cycle",)}
 
 
@@ -43,7 +42,7 @@ def telling_calls(text: str) -> TellingCalls:
             names.update(_QUALIFIER.findall(text))
         else:
             names.update(re.findall(r"(?:^|, *)(\w+)", source or imported))
-    packages = {_CUSTOMARY_NAMES.get(name, name) for name in names}
+    packages = {ROLES.customary_names.get(name, name) for name in names}
     return _of_packages(frozenset(name for name in packages if _bundled().libraries(name)))
 
 
@@ -56,7 +55,7 @@ def _bundled() -> Catalogue:
 def _of_packages(packages: frozenset[str]) -> TellingCalls:
     costly, preludes, hooks, pools = set(_COSTLY_ANYWHERE), set[str](), set[str](), set[str]()
     for package in packages:
-        costly.update(_COSTLY_IN.get(package, ()))
+        costly.update(ROLES.compilers.get(package, ()))
         preludes.update(_PRELUDES_IN.get(package, ()))
         for library, call, word in _modelled(package):
             hooks.update(call.step_hooks)

@@ -11,6 +11,7 @@ from perflint.core.events import LoopKind
 from perflint.core.job import Body, Job
 from perflint.core.resources import Resources
 from perflint.core.values import UNKNOWN, Const, Unknown
+from perflint.trace.python.domains.data.autograd import Autograd
 from perflint.trace.python.domains.workers import callbacks
 from perflint.trace.python.machine.frames import Frame, Unwind
 from perflint.trace.python.machine.interpreter import Interpreter
@@ -18,6 +19,7 @@ from perflint.trace.python.machine.objects import Call, Obj
 from perflint.trace.python.machine.registry import Relaunch
 from perflint.trace.python.parsing import syntax
 from perflint.trace.python.roots import prefilter
+from perflint.trace.python.roots.assembly import new_interpreter
 from perflint.trace.python.semantics.classes import Class, Instance
 from perflint.trace.python.semantics.containers import OTHER_KEYS
 from perflint.trace.python.semantics.externals import library_part
@@ -47,7 +49,7 @@ def trace(path: str, tree: syntax.Block, skip: frozenset[int], tracing: Tracing)
     env = Environment(opened_by="the program that imports this module")
     command = Command((Const(path),), env, os.path.dirname(path), resources, argv_open=True)
     timeline = Timeline(Body()) if TOP_LEVEL in skip else _begin(tracing, path, "")
-    vm = Interpreter(tracing, command, timeline, path, FUNCTION_STEPS)
+    vm = new_interpreter(tracing, command, timeline, path, FUNCTION_STEPS)
     vm.partial = True
     vm.importer.start_at(os.path.dirname(path))
     with suppress(Relaunch):
@@ -69,7 +71,7 @@ def _begin(tracing: Tracing, path: str, name: str) -> Timeline:
 
 def _finish(vm: Interpreter) -> None:
     vm.process.finish()
-    vm.accumulators.finish()
+    vm.memory.finish()
     jobs = vm.tracing.jobs
     if (
         jobs
@@ -82,7 +84,7 @@ def _finish(vm: Interpreter) -> None:
 def _trace_function(vm: Interpreter, function: Function, cls: Class | None) -> None:
     process = vm.process
     process.timeline = _begin(vm.tracing, vm.path, function.node.name)
-    process.off_host, process.froze_parameters = True, False
+    process.off_host, process.own(Autograd).has_frozen = True, False
     vm.budget.limit = vm.budget.steps + FUNCTION_STEPS
     call = Call(function.span)
     callee: Obj = function
@@ -108,5 +110,5 @@ def _trace_function(vm: Interpreter, function: Function, cls: Class | None) -> N
     call.more_args = call.more_keywords = True
     steps = callbacks.serving(vm, function.span, LoopKind.BATCHES) if is_hook else nullcontext()
     with vm.store.trial(), suppress(Unwind, Relaunch), steps:
-        vm.accumulators.hand_over(vm.call(callee, call))
+        vm.memory.hand_over(vm.call(callee, call))
     _finish(vm)

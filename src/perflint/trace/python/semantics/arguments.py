@@ -20,7 +20,6 @@ from perflint.core.values import (
     with_origin,
 )
 from perflint.models.library import Compute, Condition, Pool, Reading, Source
-from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.machine.objects import Call, Obj, Object, is_none, scalar, truth
 from perflint.trace.python.semantics import text
 from perflint.trace.python.semantics.containers import Dictionary, Perhaps, Sequence
@@ -129,7 +128,7 @@ class Arguments:
     def _is_batch(self, value: Obj | None) -> bool:
         if isinstance(value, Sequence):
             return range_of(self.vm.length(value, self.call.span))[1] > 1
-        return isinstance(value, Array) and value.is_certain()
+        return isinstance(value, Object) and value.is_batch()
 
     def switched_off(self, model: Compute | Pool) -> bool:
         """Whether the work may well be done serially, in the caller."""

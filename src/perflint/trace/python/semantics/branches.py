@@ -31,7 +31,7 @@ def explore(vm: Interpreter, arms: Sequence[Callable[[], Flow]], test: Obj | Non
         loops, taken, *rest = narrowed(before, test, holds=number == 0)
         place = timeline.place = tuple.__new__(Place, (loops, (*taken, (branch, number)), *rest))
         if isinstance(test, Chance) and test.one_rank is (number != 0):
-            vm.shared.setdefault(("followers", timeline), set()).add((branch, number))
+            vm.ranks.followers_take((branch, number))
         outer = store.begin()
         try:
             flow = arm()

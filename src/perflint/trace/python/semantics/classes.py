@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from perflint.core.events import LoopKind
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Bounds, Const, Origin, Trait, Unknown, Value
-from perflint.trace.python.domains.data.tensors import is_network, run_network
 from perflint.trace.python.machine.frames import Frame, Scope
 from perflint.trace.python.machine.objects import (
     NONE,
@@ -23,11 +23,18 @@ from perflint.trace.python.machine.objects import (
     truth,
     unknown_from,
 )
-from perflint.trace.python.machine.registry import CLASS_METHODS, CONSTRUCTORS
+from perflint.trace.python.machine.registry import CLASS_ATTRIBUTES, CLASS_METHODS, CONSTRUCTORS
 from perflint.trace.python.parsing import syntax
 from perflint.trace.python.semantics.containers import OTHER_KEYS, Dictionary, Perhaps
 from perflint.trace.python.semantics.externals import External, LibraryObject, construct
-from perflint.trace.python.semantics.functions import Bound, Function, Wrapped, underlying
+from perflint.trace.python.semantics.functions import (
+    Bound,
+    Function,
+    Wrapped,
+    as_decorator,
+    underlying,
+)
+from perflint.trace.python.semantics.passes import looping, varying
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -35,6 +42,11 @@ if TYPE_CHECKING:
 # Layers nested deeper than this start no workers and hold no data, and are most of a model's code.
 DEEPEST_LAYER = 2
 _INERT_BASES = ("builtins.object", "abc.", "typing.", "typing_extensions.")
+
+
+@dataclass(slots=True)
+class _Layers:
+    depth: int = 0  # of the networks that are being built or run
 
 
 class Class(Object):
@@ -96,10 +108,9 @@ class Class(Object):
         if name in ("__name__", "__qualname__"):
             return Const(self.node.name)
         if name == "__dataclass_fields__":
-            from perflint.trace.python.frameworks.config.record_classes import fields_by_name
-
+            vm.rules.load_frameworks("dataclasses")
             if self._described is None:
-                self._described = fields_by_name(vm, self)
+                self._described = CLASS_ATTRIBUTES[name](vm, self)
             return self._described
         found = self.find(vm, name)
         if found is not None:
@@ -125,18 +136,18 @@ class Class(Object):
 
     def call(self, vm: Interpreter, call: Call) -> Obj:
         instance = Instance(vm, self)
-        if not is_network(instance):
+        if not vm.tensors.is_network(instance):
             self._initialise(vm, instance, call)
             return instance
-        depth = vm.shared.get("layers", 0)
-        if depth >= DEEPEST_LAYER:
+        layers = vm.state(_Layers)
+        if layers.depth >= DEEPEST_LAYER:
             instance.fields[OTHER_KEYS] = UNKNOWN
             return instance
-        vm.shared["layers"] = depth + 1
+        layers.depth += 1
         try:
             self._initialise(vm, instance, call)
         finally:
-            vm.shared["layers"] = depth
+            layers.depth -= 1
         return instance
 
     def _initialise(self, vm: Interpreter, instance: Instance, call: Call) -> None:
@@ -230,23 +241,21 @@ class Instance(Object):
         if own := self.method(vm, "__call__", call.span):
             return vm.call(own, call)
         if "contextlib.ContextDecorator" in self.cls.library_bases(vm):
-            from perflint.trace.python.frameworks.stdlib.functional import as_decorator
-
             return as_decorator(self, call)
-        if is_network(self):
-            return run_network(vm, self, call, lambda: self._forward(vm, call))
+        if vm.tensors.is_network(self):
+            return vm.tensors.run_network(self, call, lambda: self._forward(vm, call))
         return self.base.call(vm, call) if self.base else call.unknown()
 
     def _forward(self, vm: Interpreter, call: Call) -> Obj:
         forward = self.fields.get("forward") or self.method(vm, "forward", call.span)
-        depth = vm.shared.get("layers", 0)
-        if forward is None or depth >= DEEPEST_LAYER:
+        layers = vm.state(_Layers)
+        if forward is None or layers.depth >= DEEPEST_LAYER:
             return UNKNOWN
-        vm.shared["layers"] = depth + 1
+        layers.depth += 1
         try:
             return vm.call(forward, call)
         finally:
-            vm.shared["layers"] = depth
+            layers.depth -= 1
 
     def item(self, vm: Interpreter, key: Obj, span: Span) -> Obj:
         if own := self.method(vm, "__getitem__", span):
@@ -269,8 +278,6 @@ class Instance(Object):
         own = self.method(vm, "__iter__", span)
         result = vm.call(own, Call(span)) if own else None
         if result is self or (own is None and self.cls.find(vm, "__getitem__")):
-            from perflint.trace.python.semantics.passes import looping, varying
-
             with looping(vm, span, kind=LoopKind.TASKS) as current:
                 step = self.method(vm, "__next__" if own else "__getitem__", span) or UNKNOWN
                 item = vm.call(

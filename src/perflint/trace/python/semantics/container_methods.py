@@ -7,9 +7,6 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Bounds, Const, range_of
-from perflint.trace.python.domains.allocation import sample_caches
-from perflint.trace.python.domains.data import live_heaps
-from perflint.trace.python.domains.data.records import records_in
 from perflint.trace.python.machine.objects import NONE, Call, Obj, integer, merge
 from perflint.trace.python.machine.store import MISSING
 from perflint.trace.python.semantics.containers import (
@@ -31,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def append(vm: Interpreter, target: Sequence, call: Call) -> Obj:
-    item = vm.accumulators.store(target, call.arg(len(call.args) - 1), call.span, call.site(0))
+    item = vm.memory.store(target, call.arg(len(call.args) - 1), call.span, call.site(0))
     if vm.timeline.place.one_rank and not target.born.one_rank:
         item = rank_own(item)
     passes = [each for each in passes_since(vm, target.born) if not each.unrolled]
@@ -39,7 +36,7 @@ def append(vm: Interpreter, target: Sequence, call: Call) -> Obj:
         added = Content((item,), Bounds(0, range_of(repetitions(vm, passes))[1]))
     elif passes:
         count = repetitions(vm, passes)
-        added = Content((item,), count, records_in(vm, item, count, passes, call.span))
+        added = Content((item,), count, vm.memory.records_in(item, count, passes, call.span))
     else:
         added = Content((item,))
     target.replace(vm, concatenate(target.content, added))
@@ -48,7 +45,7 @@ def append(vm: Interpreter, target: Sequence, call: Call) -> Obj:
 
 def extend(vm: Interpreter, target: Sequence, call: Call) -> Obj:
     more = vm.iterate(call.arg(0), call.span)
-    items = tuple(vm.accumulators.store(target, item, call.span, None) for item in more.samples)
+    items = tuple(vm.memory.store(target, item, call.span, None) for item in more.samples)
     if any(not each.unrolled for each in passes_since(vm, target.born)):
         added = Content(samples(items), ANY_LENGTH, more.source)
     else:
@@ -60,7 +57,7 @@ def extend(vm: Interpreter, target: Sequence, call: Call) -> Obj:
 def _pop(vm: Interpreter, target: Sequence, call: Call) -> Obj:
     items, length, data = target.content
     position = integer(call.arg(0, default=Const(-1)))
-    vm.accumulators.trim(target)
+    vm.memory.trim(target)
     repeated = any(not each.unrolled for each in passes_since(vm, target.born))
     if (
         length is None
@@ -78,7 +75,7 @@ def _pop(vm: Interpreter, target: Sequence, call: Call) -> Obj:
 
 def _disturb(vm: Interpreter, target: Sequence, call: Call) -> Obj:
     """Afterwards the items are the same or fewer, in an order that we do not track."""
-    vm.accumulators.trim(target)
+    vm.memory.trim(target)
     taken = merge(target.content.items)
     target.replace(vm, Content(samples(target.content.items), ANY_LENGTH, target.content.data))
     return taken
@@ -101,7 +98,7 @@ def _insert(vm: Interpreter, target: Sequence, call: Call) -> Obj:
 
 
 def clear(vm: Interpreter, target: Sequence, call: Call) -> Obj:
-    vm.accumulators.trim(target, empties=True)
+    vm.memory.trim(target, empties=True)
     target.replace(vm, Content(()))
     return NONE
 
@@ -151,8 +148,8 @@ def _get(vm: Interpreter, target: Dictionary, call: Call) -> Obj:
 def _pop_entry(vm: Interpreter, target: Dictionary, call: Call) -> Obj:
     key = call.arg(0)
     found = target.get(key, call.get(1, "default"))
-    vm.accumulators.overwrite(target, key, NONE)
-    vm.accumulators.trim(target)
+    vm.memory.overwrite(target, key, NONE)
+    vm.memory.trim(target)
     if isinstance(key, Const):
         vm.store.put(target.entries, key.value, MISSING)
     return failed_lookup(vm, "the key was not seen to be set") if found is None else found
@@ -160,13 +157,13 @@ def _pop_entry(vm: Interpreter, target: Dictionary, call: Call) -> Obj:
 
 def _setdefault(vm: Interpreter, target: Dictionary, call: Call) -> Obj:
     key, default = call.arg(0), call.arg(1, default=NONE)
-    vm.accumulators.escape(default)
+    vm.memory.escape(default)
     if isinstance(default, Sequence | Dictionary):
         default.born = target.born
     elif vm.passes:
-        sample_caches.note_entry(vm, target, key, default, call.span)
+        vm.memory.defaulted(target, key, default, call.span)
     if not isinstance(key, Const):
-        default = vm.accumulators.keep_under(target, key, default, call.span)
+        default = vm.memory.keep_under(target, key, default, call.span)
         target.put(vm, OTHER_KEYS, default)
         return default
     value = target.get(key, default) or default
@@ -175,16 +172,16 @@ def _setdefault(vm: Interpreter, target: Dictionary, call: Call) -> Obj:
 
 
 def update(vm: Interpreter, target: Dictionary, call: Call) -> Obj:
-    vm.accumulators.escape(*call.everything())
+    vm.memory.escape(*call.everything())
     other = call.arg(0)
     named = {**(other.known() if isinstance(other, Dictionary) else {}), **call.keywords}
     for name, value in named.items():
-        vm.accumulators.overwrite(target, Const(name), value)
+        vm.memory.overwrite(target, Const(name), value)
     if call.args:
         target.update(vm, other, call.span)
     if vm.passes and isinstance(other, Dictionary) and (key := other.open_key):
         value = other.entries.get(OTHER_KEYS, UNKNOWN)
-        target.put(vm, OTHER_KEYS, vm.accumulators.keep_under(target, key, value, call.span))
+        target.put(vm, OTHER_KEYS, vm.memory.keep_under(target, key, value, call.span))
     if call.more_keywords:
         target.invalidate(vm, f"line {call.span.line} updates it with keys that are not known")
     for name, value in call.keywords.items():
@@ -201,15 +198,15 @@ def _view(vm: Interpreter, target: Dictionary, pick: Callable[[Obj, Obj], Obj]) 
 
 
 def _clear_entries(vm: Interpreter, target: Dictionary, call: Call) -> Obj:
-    vm.accumulators.trim(target)
-    live_heaps.empty(vm, target)
+    vm.memory.trim(target)
+    vm.memory.emptied(target)
     for key in list(target.entries):
         vm.store.put(target.entries, key, MISSING)
     return NONE
 
 
 def _popitem(vm: Interpreter, target: Dictionary, call: Call) -> Obj:
-    vm.accumulators.trim(target)
+    vm.memory.trim(target)
     return UNKNOWN
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import builtins
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -54,6 +53,10 @@ class External(Object):
         if model is not None and model.attribute:
             return apply(vm, name, model, Call(span)) or UNKNOWN
         return External(name) if name.count(".") < LONGEST_NAME else UNKNOWN
+
+    def is_in(self, packages: tuple[str, ...]) -> bool:
+        package, dot, _ = self.name.partition(".")
+        return bool(dot) and package in packages
 
     def provides(self, vm: Interpreter, name: str) -> bool:
         """Whether a star import of this module is known to bring a name."""
@@ -190,12 +193,10 @@ class LibraryObject(Object):
         self.sites.pop(name, None)
 
     def call(self, vm: Interpreter, call: Call) -> Obj:
-        from perflint.trace.python.domains.data.tensors import is_network, run_network
-
         if member := self.member(vm, "__call__"):
             return Method(self.owner, *member).call(vm, call)
-        if is_network(self):
-            return run_network(vm, self, call, lambda: self._forward(vm, call))
+        if vm.tensors.is_network(self):
+            return vm.tensors.run_network(self, call, lambda: self._forward(vm, call))
         return unknown_from(self, *call.everything())
 
     def _forward(self, vm: Interpreter, call: Call) -> Obj:
@@ -270,29 +271,8 @@ def library_part(value: Obj | None) -> LibraryObject | None:
 
 
 def construct(vm: Interpreter, name: str, call: Call, owner: Object | None = None) -> Obj:
-    """Call a library's function or class. One without a model changes nothing."""
-    model = vm.model(name)
-    if model is None and name.rpartition(".")[2].startswith(("freeze", "requires_grad_")):
-        vm.process.froze_parameters |= bool(call.args)
-    if model is None or model.calls:
-        vm.process.workload.note_unmodelled(name.rpartition(".")[2], vm.timeline.place)
-    if "async_op" in call.keywords:
-        vm.accumulators.escape(*call.args)  # the operation goes on after the call
-    if model is None and owner is None and _is_loader(name, call):
-        # Many libraries wrap torch's loader, and differ only in their positional parameters.
-        return construct(vm, "torch.utils.data.DataLoader", replace(call, args=call.args[:1]))
-    result = apply(vm, name, model, call, None, owner) if model else None
-    if result is not None:
-        return result
-    if model is None and not name.rpartition(".")[2][:1].isupper():
-        return call.unknown(f"{name.removeprefix('builtins.')}() is not modelled")
-    return new_object(vm, name, Arguments(vm, call, model.params if model else ()), owner)
-
-
-def _is_loader(name: str, call: Call) -> bool:
-    last = name.rpartition(".")[2]
-    is_class = last[:1].isupper() and last.endswith("Loader") and "Thread" not in last
-    return is_class and "num_workers" in call.keywords
+    """Call a library's function or class."""
+    return vm.rules.call_library(vm, name, call, owner)
 
 
 def new_object(
@@ -314,6 +294,4 @@ def apply(
     owner: Object | None = None,
 ) -> Obj | None:
     """Do what a model says. None means that it says nothing of the result."""
-    from perflint.trace.python.calls.modelled import perform
-
-    return perform(vm, name, model, Arguments(vm, call, model.params, receiver), owner)
+    return vm.rules.apply_model(vm, name, model, call, receiver, owner)

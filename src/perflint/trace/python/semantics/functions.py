@@ -9,12 +9,11 @@ from perflint.core.events import LoopKind, Place
 from perflint.core.job import Group
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value, labelled
-from perflint.trace.python.domains.workers import loader_pauses
 from perflint.trace.python.machine.budget import CALLEE_SHARE
 from perflint.trace.python.machine.frames import Flow, Frame, Scope, Unwind
 from perflint.trace.python.machine.objects import NONE, Call, Chance, Iteration, Obj, Object, merge
 from perflint.trace.python.parsing import queries, syntax
-from perflint.trace.python.semantics import branches, summaries
+from perflint.trace.python.semantics import branches, loader_pauses, summaries
 from perflint.trace.python.semantics.containers import (
     ANY_LENGTH,
     OTHER_KEYS,
@@ -153,7 +152,7 @@ class Function(Object):
                 names[name] = self.default(vm, parameter) or UNKNOWN
 
     def captured(self, with_globals: bool) -> Iterable[Obj]:
-        """The outer variables that the function reads, which cloudpickle sends along."""
+        """The outer variables that the function reads, which a pickler by value sends along."""
         own = {parameter.name for parameter in self.node.parameters}
         own.update(path[0] for path in queries.rebound(self.node.body) if len(path) == 1)
         used = (node.name for node in queries.walk(self.node.body) if isinstance(node, syntax.Name))
@@ -249,15 +248,14 @@ def define(vm: Interpreter, node: syntax.Function) -> Function:
 
 def decorate(vm: Interpreter, defined: Obj, decorators: tuple[syntax.Expr, ...]) -> Obj:
     """Apply decorators. One that we cannot follow is taken to leave the function as it is."""
-    from perflint.trace.python.domains.ranks import rank_guards
     from perflint.trace.python.semantics.externals import LibraryObject
 
     for node in reversed(decorators):
         result = vm.call(vm.evaluate(node), Call(vm.span(node.at), [defined]))
         if isinstance(result, Object) and not isinstance(result, LibraryObject):
             defined = result
-        elif rank_guards.FIRST_RANK_ONLY.fullmatch((queries.path_of(node) or ("",))[-1]):
-            defined = Wrapped(defined, rank_guards.on_first_rank)
+        elif for_ranks := vm.ranks.decorated(defined, node):
+            defined = for_ranks
         elif isinstance(defined, Function) and _registers(node):
             vm.frame.module.handlers.append(defined)
     return defined
@@ -274,3 +272,14 @@ def underlying(callee: Obj) -> Function | None:
     while isinstance(callee, Bound | Wrapped):
         callee = callee.function
     return callee if isinstance(callee, Function) else None
+
+
+def as_decorator(manager: Object, call: Call) -> Obj:
+    """A context manager that wraps each call of a function."""
+
+    def around(vm: Interpreter, function: Obj, call: Call) -> Obj:
+        results: list[Obj] = []
+        manager.manage(vm, lambda _: results.append(vm.call(function, call)), call.span)
+        return results[0] if results else vm.call(function, call)
+
+    return Wrapped(call.arg(0), around)

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, text_of
 from perflint.models.catalogue import fits
-from perflint.trace.python.frameworks.config.runner_files import note_use
 from perflint.trace.python.machine.frames import Frame, Scope
+from perflint.trace.python.machine.library_limits import limit_on_import
 from perflint.trace.python.machine.objects import Obj, Object
 from perflint.trace.python.parsing import syntax
 from perflint.trace.python.parsing.tree_cache import load_tree
@@ -98,6 +98,10 @@ class Importer:
         self._tops: dict[tuple[str, str], str | None] = {}
         self._depth = 0
 
+    def blank_module(self) -> Module:
+        """Where the interpreter stands before any module runs."""
+        return Module("", self.vm.path, Scope(self.vm.store.slots()))
+
     def start_at(self, folder: str) -> None:
         """Set up the path for a program in a folder, and for a project that is installed."""
         vm = self.vm
@@ -134,7 +138,7 @@ class Importer:
             if found is None or self._is_namesake(found):
                 continue
             if modelled and self.vm.files.is_package(folder):
-                continue  # a package's own `torch.py` hides nothing
+                continue  # a package's own module of that name hides nothing
             # A plain folder, such as `datasets/`, is a package only if it holds what is asked for.
             if found.endswith(".py") or (self._inside(found, child) if child else not modelled):
                 return found
@@ -174,7 +178,7 @@ class Importer:
         if not vm.partial:
             vm.tracing.reached.add((path, TOP_LEVEL))
             if name != "__main__" and tree:
-                note_use(path, vm.tracing)
+                vm.rules.imported(vm, path)
         importing, vm.importing, budget = vm.importing, True, vm.budget
         steps, limit = budget.steps, budget.limit
         if name != "__main__":
@@ -210,8 +214,6 @@ class Importer:
         spellings = dict.fromkeys(n.partition(".")[0] for n in (name, catalogue.canonical(name)))
         for library in (each for top in spellings for each in catalogue.libraries(top)):
             if library.env_on_import or library.threads_on_import:
-                from perflint.trace.python.domains.workers.children import limit_on_import
-
                 limit_on_import(self.vm.process, library)
             for runtime in (*library.loads, *library.runtimes):
                 other = catalogue.runtimes[runtime].replaced_by

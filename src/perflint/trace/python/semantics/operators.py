@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 from perflint.core.arithmetic import calculate
 from perflint.core.spans import Span
 from perflint.core.values import NOWHERE, UNKNOWN, Const, Trait, Value, derived, with_origin
-from perflint.trace.python.calls import unmodelled
-from perflint.trace.python.domains.data import graphs
 from perflint.trace.python.machine.objects import (
     Either,
     Obj,
@@ -22,6 +20,7 @@ from perflint.trace.python.machine.objects import (
     unknown_from,
 )
 from perflint.trace.python.semantics import text
+from perflint.trace.python.semantics.graph_counts import GraphCount, scale
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -41,7 +40,7 @@ def binary(
                 return result
         return unknown_from(left, right)
     if op == "@":
-        return unmodelled.multiply_matrices(vm, left, right, span)
+        return vm.tensors.multiply(left, right, span)
     if _is_text(left) or _is_text(right):
         if op in ("+", "/"):
             return text.concatenate([left, right]) if op == "+" else text.join_path([left, right])
@@ -52,8 +51,8 @@ def binary(
 def numeric(op: str, left: Value, right: Value, span: Span | None) -> Value:
     if left is UNKNOWN and right is UNKNOWN and op != "%":
         return UNKNOWN
-    if isinstance(left, graphs.GraphCount) or isinstance(right, graphs.GraphCount):
-        return graphs.scale(op, left, right)
+    if isinstance(left, GraphCount) or isinstance(right, GraphCount):
+        return scale(op, left, right)
     origin = derived(span, left, right)
     if op == "%" and integer(right) == 1:
         return Const(0)

@@ -21,7 +21,6 @@ from perflint.core.values import (
     range_of,
     with_origin,
 )
-from perflint.trace.python.domains.hotness import epochs
 from perflint.trace.python.machine.frames import Pass
 from perflint.trace.python.machine.objects import Obj, Object, is_none
 from perflint.trace.python.parsing import syntax
@@ -44,7 +43,7 @@ def looping(
 ) -> Iterator[Pass]:
     """Everything inside happens on each pass of a loop, whether written out or a framework's."""
     if kind is LoopKind.BATCHES:
-        epochs.mark_epochs(vm)
+        mark_epochs(vm)
     timeline = vm.timeline
     current = Pass(Loop(span, trips, kind), Origin(), vm.frame, body, arms=len(timeline.place.arms))
     vm.passes.append(current)
@@ -58,6 +57,12 @@ def looping(
                 timeline.stop(group)
         for action in current.at_end:
             action()
+
+
+def mark_epochs(vm: Interpreter, but_last: int = 0) -> None:
+    """The loops around a pass over the data, or a whole fit, turn slowly."""
+    for loop in vm.timeline.mark_epochs(len(vm.timeline.place.loops) - but_last):
+        loop.is_slow = True
 
 
 def passes_since(vm: Interpreter, born: Place) -> list[Pass]:
@@ -101,3 +106,7 @@ def widened(value: Value, counts: bool, origin: Origin) -> Value:
 def is_carried(value: Obj) -> bool:
     """Whether a value is what a variable held at the end of the pass before."""
     return isinstance(value, Unknown) and value.reason == CARRIED
+
+
+def is_repeating(vm: Interpreter) -> bool:
+    return any(not each.unrolled for each in vm.passes)

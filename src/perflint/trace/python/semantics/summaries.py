@@ -9,7 +9,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from perflint.core.values import Const, Unknown
-from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.machine.objects import Call, Either, Obj, Object, is_none, merge
 from perflint.trace.python.semantics.containers import Sequence, exact_items, sequence
 
@@ -23,7 +22,7 @@ WORTH_REMEMBERING = 12
 def signature(vm: Interpreter, function: Object, call: Call) -> object:
     """Everything about a call, bar the heap, that could make it behave differently."""
     process, place = vm.process, vm.timeline.place
-    context = (process, process.grad_enabled, process.off_host, vm.guessing, place.one_rank)
+    context = (process, vm.tensors.mode(), process.off_host, vm.guessing, place.one_rank)
     alive = [id(group) for group in vm.timeline.body.groups[-4:] if group.ends is None]
     heat = (len(place.loops) > place.rare_within, *alive)
     keywords = tuple((name, _shape(value)) for name, value in call.keywords.items())
@@ -35,19 +34,17 @@ def _shape(value: Obj) -> object:
         return value.value
     if not isinstance(value, Object):
         return type(value), value.origin.traits
-    if isinstance(value, Array) and value.data is None:
-        return Array, value.tape is None, value.device
     if isinstance(value, Sequence | Either) and len(parts := list(value.parts())) < 8:
         return tuple(type(part) if isinstance(part, Sequence) else _shape(part) for part in parts)
-    return value
+    return value.summary_key()
 
 
 def is_reusable(result: Obj) -> bool:
     """Whether a result holds no count, and nothing whose identity matters."""
     if isinstance(result, Sequence | Either):
         return all(not isinstance(p, Sequence) and is_reusable(p) for p in result.parts())
-    if isinstance(result, Array):
-        return result.tape is None and result.data is None
+    if isinstance(result, Object):
+        return result.is_anonymous()
     return type(result) is Unknown or is_none(result)
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from perflint.core.spans import Span
 from perflint.core.values import NOWHERE, UNKNOWN, Const, OneOf, Unknown, Value, join
-from perflint.trace.python.domains.data import file_contents
+from perflint.trace.python.machine.frames import is_called
 from perflint.trace.python.machine.objects import (
     Call,
     Native,
@@ -122,7 +122,7 @@ def attribute(vm: Interpreter, value: Value, name: str, span: Span) -> Obj | Non
         return None
     if not isinstance(value, Const | Pattern):
         return value if type(value) is Unknown else unknown_from(value)
-    if name in VALUES_OF_PATHS and not (name == "index" and file_contents.is_called(vm, span)):
+    if name in VALUES_OF_PATHS and not (name == "index" and is_called(vm.frame, span)):
         return VALUES_OF_PATHS[name](vm, value)
     if handler := CALLS.get(f"pathlib.Path.{name}"):
         return Native(lambda vm, call: handler(vm, call.with_first(value)))

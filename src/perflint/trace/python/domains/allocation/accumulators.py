@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.data import DataKind
 from perflint.core.events import Allocate, Grow, Loop, LoopKind, Place, Retain, Retained
+from perflint.core.long_loops import LONG_LOOP
 from perflint.core.spans import Span
 from perflint.core.values import Const
 from perflint.trace.python.domains.allocation import (
@@ -17,9 +18,10 @@ from perflint.trace.python.domains.allocation import (
     sample_caches,
 )
 from perflint.trace.python.domains.allocation.growth import Growth
-from perflint.trace.python.domains.allocation.pending_events import LONG_LOOP, Carried
+from perflint.trace.python.domains.allocation.pending_events import Carried
 from perflint.trace.python.domains.data import live_heaps, loading, records, tensors
 from perflint.trace.python.domains.data.arrays import Array, Tape, arrays_in
+from perflint.trace.python.domains.data.autograd import Autograd
 from perflint.trace.python.domains.hotness import rare_branches
 from perflint.trace.python.machine.frames import Pass
 from perflint.trace.python.machine.objects import NONE, Either, Obj, Object, integer
@@ -49,7 +51,7 @@ class Accumulators:
         # Where each container last lost items, and whether it lost them all.
         self._trims: dict[object, tuple[Place, bool]] = {}
         self._lost_track = False  # backward() was called on a value of unknown descent
-        self._growth = Growth(vm)
+        self._growth = Growth(vm, self)
 
     def escape(self, *values: Obj) -> None:
         """Something keeps values beyond this pass, so their buffers cannot be reused."""
@@ -161,7 +163,7 @@ class Accumulators:
     def _fill(self, table: Array, value: Array, span: Span) -> None:
         """A tensor that is written into another ties its graph to that one."""
         is_table = table.kind is DataKind.TENSOR and table.is_blank and not table.member
-        if is_table and value.tape is not None and self.vm.process.grad_enabled:
+        if is_table and value.tape is not None and self.vm.process.own(Autograd).is_enabled:
             table.tape = Tape((value.tape, *filter(None, [table.tape])), value.tape.spent)
             self._retain(table, passes_since(self.vm, table.born), value, table, span, None)
 
@@ -175,7 +177,7 @@ class Accumulators:
             self._trims[container] = (self.vm.timeline.place, empties)
         self._reset(container, empties)
 
-    def cut(self, tape: Tape | None) -> None:
+    def cut(self, tape: object) -> None:
         """A tensor leaves the autograd graph in place."""
         for carried in self._carried if tape else ():
             if tape in (carried.tape, carried.added):

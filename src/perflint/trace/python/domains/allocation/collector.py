@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from perflint.core.events import Collect, CollectorAction
@@ -27,18 +28,25 @@ _COLLECT = (("gc", "collect"), ("collect",))
 _SCHEDULERS = ("signal", "add_signal_handler", "call_later", "call_at", "add_job", "do", "enter")
 
 
+@dataclass(slots=True)
+class _Collector:
+    has_no_threshold: bool = False  # a threshold of 0 switched it off
+
+
 def collect(vm: Interpreter, name: str, action: CollectorAction, arguments: Arguments) -> None:
     def emit(action: CollectorAction) -> Collect:
         span, remedy = arguments.call.span, _REMEDIES.get(action, "")
         return vm.timeline.emit(Collect(span=span, label=f"{name}()", action=action, remedy=remedy))
 
+    collector = vm.state(_Collector)
     first, generation = arguments.call.get(0), arguments.value("generation")
     if action is CollectorAction.FULL and generation is not None and integer(generation) != 2:
         action = CollectorAction.YOUNG
     elif action is CollectorAction.RAISE_THRESHOLD and integer(first) == 0:
-        action, vm.shared["no threshold"] = CollectorAction.DISABLE, True
+        action, collector.has_no_threshold = CollectorAction.DISABLE, True
     elif action is CollectorAction.RAISE_THRESHOLD:
-        if vm.shared.pop("no threshold", False):
+        if collector.has_no_threshold:
+            collector.has_no_threshold = False
             emit(CollectorAction.ENABLE)
         older = [range_of(scalar(each))[0] for each in arguments.call.args[1:]]
         if range_of(scalar(first))[1] < RAISED_THRESHOLD and max(older, default=0) < RAISED_OLDER:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.data import DataKind
@@ -17,18 +18,22 @@ if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
 REMEDY = "append the rows to a list, and make the frame once after the loop"
-_EMPTY = "frames without rows"
+
+
+@dataclass(slots=True)
+class _Frames:
+    without_rows: set[Array] = field(default_factory=set)
 
 
 def note_frame(vm: Interpreter, frame: Array, call: Call) -> None:
     has_rows = call.args or call.more_args or call.more_keywords
     if not has_rows and call.keywords.keys() <= {"columns", "dtype"}:
-        vm.shared.setdefault(_EMPTY, set()).add(frame)
+        vm.state(_Frames).without_rows.add(frame)
 
 
 def note_filled(vm: Interpreter, frame: Array) -> bool:
     """Something is assigned into a frame. Returns whether it had no rows till now."""
-    empty = vm.shared.get(_EMPTY, set())
+    empty = vm.state(_Frames).without_rows
     was_empty = frame in empty
     empty.discard(frame)
     return was_empty

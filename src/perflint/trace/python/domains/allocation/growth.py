@@ -15,12 +15,13 @@ from perflint.trace.python.semantics.containers import Dictionary
 from perflint.trace.python.semantics.passes import is_carried
 
 if TYPE_CHECKING:
+    from perflint.trace.python.domains.allocation.accumulators import Accumulators
     from perflint.trace.python.machine.interpreter import Interpreter
 
 
 class Growth:
-    def __init__(self, vm: Interpreter) -> None:
-        self.vm = vm
+    def __init__(self, vm: Interpreter, accumulators: Accumulators) -> None:
+        self.vm, self._accumulators = vm, accumulators
         self._generating: list[Pass] = []  # loops that feed an accumulator back into a model
         # Loops that generate token by token. Masks and scores grow beside the sequence itself.
         self._decoding: set[Loop] = set()
@@ -81,8 +82,8 @@ class Growth:
     def _grow(
         self, path: queries.Path, join: syntax.Expr, value: Array, around: syntax.Expr | None = None
     ) -> None:
-        vm, holder = self.vm, self.vm.accumulators.holder_of(path)
-        passes = vm.accumulators.carrying(holder)
+        vm, holder = self.vm, self._accumulators.holder_of(path)
+        passes = self._accumulators.carrying(holder)
         # `table[key]` comes round again only if some loop lies outside the one over the keys.
         passes = passes[:-1] if "*" in path else passes
         passes = accumulator_uses.since_first_pass(passes, path, join)
@@ -119,4 +120,4 @@ class Growth:
             carried_by=tuple(each.loop for each in passes),
             piece=piece,
         )
-        vm.accumulators.unless_trimmed(event, holder, passes)
+        self._accumulators.unless_trimmed(event, holder, passes)

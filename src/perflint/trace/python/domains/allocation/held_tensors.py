@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from perflint.core.events import LoopKind
+from perflint.core.long_loops import LONG_LOOP
 from perflint.core.values import Bounds, Trait, Unknown, at_least
-from perflint.trace.python.domains.allocation.pending_events import LONG_LOOP
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.machine.frames import Pass
 from perflint.trace.python.machine.objects import Obj, Object, Pattern

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from perflint.core.events import Grow, LoopKind, Retain
+from perflint.core.long_loops import LONG_LOOP
 from perflint.core.values import Const, at_least
 from perflint.trace.python.domains.data import networks
 from perflint.trace.python.domains.data.arrays import Tape
@@ -17,8 +18,6 @@ from perflint.trace.timeline import Timeline
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
-
-LONG_LOOP = 100
 
 
 @dataclass(slots=True, eq=False)

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.events import (
+    Loop,
     LoopKind,
     Place,
     Rebuild,
 )
+from perflint.core.long_loops import LONG_LOOP
 from perflint.core.spans import Span
 from perflint.core.values import range_of
 from perflint.models import library as models
+from perflint.models.roles import ROLES
 from perflint.trace.python.domains.hotness import epochs
 from perflint.trace.python.machine.objects import Obj, integer
 from perflint.trace.python.semantics.arguments import Arguments
 from perflint.trace.python.semantics.externals import LibraryObject, library_part
-from perflint.trace.python.semantics.passes import varying_passes
+from perflint.trace.python.semantics.passes import mark_epochs, varying_passes
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -27,33 +31,42 @@ _ONE_POOL = "create one pool above the loop, and map over that"
 _NO_WORKERS = "make the loader once, above the loop, or give this one num_workers=0"
 
 
+@dataclass(slots=True)
+class _Rebuilds:
+    cleared: set[Loop] = field(default_factory=set)  # loops that free what they built
+    one_task_each: bool = False  # the running pool replaces a worker after each task
+    # What a loop has built and not yet run.
+    model: Rebuild | None = None
+    operation: Rebuild | None = None
+
+
 def note_rebuild(vm: Interpreter, label: str, model: models.Returns, arguments: Arguments) -> None:
     timeline, place = vm.timeline, vm.timeline.place
     if not vm.passes:
         return
     if model.runs_graph:
-        confirm_rebuilds(vm, "unused operation")
+        confirm_operation(vm)
         return
     if model.clears:
-        vm.shared.setdefault("cleared loops", set()).update(place.loops)
+        vm.state(_Rebuilds).cleared.update(place.loops)
         for event in list(timeline.body.events):
             if isinstance(event, Rebuild) and event.any_loop and _is_cleared(vm, event.place):
                 timeline.body.events.remove(event)
         return
     event = Rebuild(span=arguments.call.span, label=label, remedy=model.remedy)
-    if model.costly == "in_any_loop" and vm.shared.get("one task each"):
+    if model.costly == "in_any_loop" and vm.state(_Rebuilds).one_task_each:
         return
     if model.costly == "in_any_loop":
         event.any_loop, event.place = True, place
-        vm.shared["unused model"] = event
+        vm.state(_Rebuilds).model = event
     elif model.costly == "in_graph":
         event.place = place
-        vm.shared["unused operation"] = event
+        vm.state(_Rebuilds).operation = event
     elif not any(vm.passes[-1] in varying_passes(vm, a) for a in arguments.call.everything()):
         timeline.emit(event)
     elif vm.passes[-1].source is None and vm.passes[-1].loop.kind is LoopKind.PLAIN:
         # Another model on each pass: the loop is one over checkpoints or configurations.
-        epochs.mark_epochs(vm)
+        mark_epochs(vm)
 
 
 def note_workers_per_step(
@@ -69,13 +82,13 @@ def note_workers_per_step(
     if model.kind == "process" and model.lifetime == "during_call" and not model.reused:
         # A loop of unknown length may be over a few files, each of which is worth a pool.
         maps = any(run.each and not run.method for run in model.runs)
-        if maps and (is_batch or range_of(step.loop.trips)[0] >= epochs.FEW_BATCHES):
+        if maps and (is_batch or range_of(step.loop.trips)[0] >= LONG_LOOP):
             timeline.emit(Rebuild(span=span, label="a process pool", remedy=_ONE_POOL))
     workers = made.workers
     if model.kind != "loader" or not is_batch or workers is None:
         return
     samples, since = library_part(arguments.value("dataset")), len(timeline.body.events)
-    in_memory = samples is not None and samples.types[0].endswith(".TensorDataset")
+    in_memory = samples is not None and samples.types[0] == ROLES.in_memory_dataset
 
     def decide() -> None:
         # Any other loop around a loader may be over slides, videos or tasks.
@@ -100,22 +113,33 @@ def excuse_isolation(vm: Interpreter, pool: LibraryObject, span: Span) -> None:
 @contextmanager
 def in_tasks_of(vm: Interpreter, pool: Obj | None) -> Iterator[None]:
     """Nothing piles up in workers that are replaced after each task."""
-    part, before = library_part(pool), vm.shared.get("one task each")
+    part, before = library_part(pool), vm.state(_Rebuilds).one_task_each
     limits = (part.fields.get(name) for name in ("maxtasksperchild", "max_tasks_per_child") if part)
-    vm.shared["one task each"] = 1 in map(integer, limits)
+    vm.state(_Rebuilds).one_task_each = 1 in map(integer, limits)
     try:
         yield
     finally:
-        vm.shared["one task each"] = before
+        vm.state(_Rebuilds).one_task_each = before
 
 
 def _is_cleared(vm: Interpreter, place: Place) -> bool:
-    return not vm.shared.get("cleared loops", set()).isdisjoint(place.loops)
+    return not vm.state(_Rebuilds).cleared.isdisjoint(place.loops)
 
 
-def confirm_rebuilds(vm: Interpreter, pending: str) -> None:
+def confirm_model(vm: Interpreter) -> None:
+    state = vm.state(_Rebuilds)
+    _confirm(vm, state.model)
+    state.model = None
+
+
+def confirm_operation(vm: Interpreter) -> None:
+    state = vm.state(_Rebuilds)
+    _confirm(vm, state.operation)
+    state.operation = None
+
+
+def _confirm(vm: Interpreter, event: Rebuild | None) -> None:
     """What a loop builds and also runs is a whole, and no block of a larger model or graph."""
-    event = vm.shared.pop(pending, None)
     if event and not event.any_loop:
         # An operation for each variable of a list is still made again on every step.
         shared = tuple(loop for loop in event.place.loops if loop in vm.timeline.place.loops)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.data import Data, DataKind
@@ -12,22 +13,27 @@ from perflint.trace.python.domains.allocation import accumulator_idioms
 from perflint.trace.python.domains.data import loading
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.machine.objects import Obj, is_none, scalar
-from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.parsing import queries
 from perflint.trace.python.semantics.containers import Dictionary, Sequence
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_FILLED = "filled containers"  # by a loop, before any worker started
 _FEW_ENTRIES = 100
 _REMEDY = "decode the samples once into files and open those memory-mapped, or bound the cache"
+
+
+@dataclass(slots=True)
+class _Containers:
+    # Those that a loop filled before any worker started.
+    filled: set[Dictionary | Sequence] = field(default_factory=set)
 
 
 def note_entry(
     vm: Interpreter, owner: Dictionary | Sequence, key: Obj, value: Obj, span: Span
 ) -> bool:
     """`owner[key] = value` in a loop. Returns whether a loader's worker inherited the container."""
-    filled = vm.shared.setdefault(_FILLED, set())
+    filled = vm.state(_Containers).filled
     if not vm.process.is_loader and not isinstance(key, Const) and not is_none(value):
         filled.add(owner)
     if not vm.process.is_loader or owner.process is vm.process:
@@ -44,17 +50,6 @@ def note_entry(
     return True
 
 
-def filling_handler(node: syntax.Try) -> syntax.Block:
-    """The lines that supply an entry when its look-up fails, as it does on a sample's first use."""
-    looked_up = {queries.path_of(each) for each in queries.walk(node.body)} - {None}
-    for handler in node.handlers:
-        lines = (line for line in handler.body if isinstance(line, syntax.Assign))
-        paths = (queries.path_of(target) for line in lines for target in line.targets)
-        if any(path in looked_up and path[-1] == "*" for path in filter(None, paths)):
-            return handler.body
-    return ()
-
-
 def keep(vm: Interpreter, holder: object, value: Obj, span: Span) -> None:
     """A loader's worker keeps something for each sample."""
     is_map = isinstance(value, Array) and (value.is_mapped or value.kind is DataKind.MEMORY_MAP)
@@ -67,4 +62,4 @@ def keep(vm: Interpreter, holder: object, value: Obj, span: Span) -> None:
         data.bytes = Const(at_least(entry.bytes) * at_least(samples))
     event = Retain(span=span, what=Retained.CACHE, data=data, remedy=_REMEDY)
     with vm.timeline.at(vm.timeline.place._replace(rare_within=0)):
-        vm.accumulators.unless_trimmed(event, holder, [])
+        vm.memory.unless_trimmed(event, holder, [])

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from perflint.models.roles import ROLES
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.externals import External
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
-
-_PLAIN_WORK = ("numpy.", "torch.", "math.", "builtins.", "scipy.")
 
 
 def idle_reads(vm: Interpreter, region: syntax.Block, path: queries.Path) -> set[syntax.At]:
@@ -79,4 +78,4 @@ def _is_arithmetic(vm: Interpreter, call: syntax.Call) -> bool:
         return True
     path = queries.path_of(call.function)
     root = vm.evaluate(syntax.Name(call.at, path[0])) if path else None
-    return isinstance(root, External) and f"{root.name}.".startswith(_PLAIN_WORK)
+    return isinstance(root, External) and root.name.partition(".")[0] in ROLES.arithmetic_packages

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from perflint.core.arithmetic import calculate
@@ -12,7 +12,9 @@ from perflint.core.data import Data, DataKind
 from perflint.core.events import Allocate, Load
 from perflint.core.spans import Span
 from perflint.core.values import NOWHERE, UNKNOWN, Const, Origin, Trait, Unknown, Value, range_of
+from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import file_contents, records
+from perflint.trace.python.machine.frames import is_called
 from perflint.trace.python.machine.objects import (
     TRUE,
     Call,
@@ -40,10 +42,10 @@ if TYPE_CHECKING:
 
 Device = Literal["cpu", "gpu"] | None
 TYPES = {
-    DataKind.ARRAY: "numpy.ndarray",
-    DataKind.MEMORY_MAP: "numpy.ndarray",
-    DataKind.TENSOR: "torch.Tensor",
-    DataKind.FRAME: "pandas.DataFrame",
+    DataKind.ARRAY: ROLES.types["array"],
+    DataKind.MEMORY_MAP: ROLES.types["array"],
+    DataKind.TENSOR: ROLES.types["tensor"],
+    DataKind.FRAME: ROLES.types["frame"],
 }
 KINDS = {name: kind for kind, name in TYPES.items() if kind is not DataKind.MEMORY_MAP}
 # Libraries run an operation on fewer elements than this on one thread.
@@ -58,6 +60,11 @@ class Tape:
     parents: tuple[Tape, ...] = ()
     spent: bool = False  # backward() has passed through it
     released: bool = False  # some path keeps the tensor's value alone
+
+
+@dataclass(slots=True)
+class _TextColumns:
+    by_table: dict[Data, Data | None] = field(default_factory=dict)
 
 
 class Array(Object):
@@ -152,9 +159,7 @@ class Array(Object):
             if (
                 count := count_in_file(vm, self.data, file_contents.GRAPH_COUNTS[name])
             ) is not None:
-                return (
-                    Native(lambda vm, call: count) if file_contents.is_called(vm, span) else count
-                )
+                return Native(lambda vm, call: count) if is_called(vm.frame, span) else count
         if self._is_pickled() and name in file_contents.ARRAY_MEMBERS:
             self._hold_array()
         if self.kind is DataKind.OBJECTS:
@@ -216,14 +221,30 @@ class Array(Object):
 
             note_row(vm, self, key)
 
+    def delete_item(self, vm: Interpreter, key: Obj, span: Span) -> None:
+        if isinstance(key, SliceKey) and key.known() == slice(None):
+            vm.memory.emptied(self)
+
+    def part(self) -> Obj:
+        return self.view(whole=False)
+
+    def is_batch(self) -> bool:
+        return self.is_certain()
+
+    def summary_key(self) -> object:
+        return (Array, self.tape is None, self.device) if self.data is None else self
+
+    def is_anonymous(self) -> bool:
+        return self.tape is None and self.data is None
+
     def _field(self, vm: Interpreter, key: Obj, span: Span) -> Array:
         """A field of what was loaded is taken to be the bulk of it, unless its name says not."""
         is_side = file_contents.is_side_member(string(key), per_sample=self._is_archive())
         is_side |= self._is_archive() and file_contents.is_used_as_scalar(vm, span)
         self._note_member(is_bulk=not is_side)
-        field = self.view(whole=not is_side)
-        field.is_field, field.source = True, None if is_side else self.source
-        return field
+        member = self.view(whole=not is_side)
+        member.is_field, member.source = True, None if is_side else self.source
+        return member
 
     def _is_archive(self) -> bool:
         return not self.is_field and self.data is not None and self.data.source.endswith(".npz")
@@ -240,10 +261,10 @@ class Array(Object):
 
     def _read_strings(self, vm: Interpreter, span: Span) -> None:
         """A column of text becomes an array of references to Python strings."""
-        known, table = vm.shared.setdefault("columns of text", {}), self.table
+        known, table = vm.state(_TextColumns).by_table, self.table
         if table is not None and table not in known:
             known[table] = records.column_of(table, table.span)
-        note_read(vm, known.get(table), self.process, span)
+        note_read(vm, table and known[table], self.process, span)
 
     def _is_pickled(self) -> bool:
         is_opaque = self.kind in (DataKind.OBJECTS, DataKind.OTHER)

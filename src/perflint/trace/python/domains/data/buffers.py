@@ -13,6 +13,7 @@ from perflint.core.events import Allocate
 from perflint.core.spans import Span
 from perflint.core.values import NOWHERE, UNKNOWN, Const, Trait, Value, at_least
 from perflint.models import library as models
+from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import graphs, tensors
 from perflint.trace.python.domains.data.arrays import Array, arrays_in
 from perflint.trace.python.machine.objects import Obj, Object, scalar, truth
@@ -21,6 +22,7 @@ from perflint.trace.python.semantics import operators, text
 from perflint.trace.python.semantics.arguments import Arguments
 from perflint.trace.python.semantics.containers import Sequence, exact_items
 from perflint.trace.python.semantics.externals import External
+from perflint.trace.python.semantics.graph_counts import GraphCount, scale
 from perflint.trace.python.semantics.passes import varying_passes
 
 if TYPE_CHECKING:
@@ -42,7 +44,7 @@ def item_size(dtype: Obj, default: int) -> int:
     if code := re.fullmatch(r"[<>=|]?[fiuS](\d+)", word):
         return int(code[1])
     if word in ("int", "float"):
-        return 4 if name.startswith("torch.") else 8
+        return 4 if name.startswith(f"{ROLES.tensor_package}.") else 8
     return _NAMED_SIZES.get(word, 1 if word == "*" else default)  # unknown: the least it can be
 
 
@@ -62,10 +64,10 @@ def shape_from(value: Obj) -> tuple[Value, ...] | None:
 
 
 def is_device(vm: Interpreter, manager: Value, source: syntax.Expr) -> bool:
-    """Whether `with` is given a torch device, which we hold as the string that names it."""
+    """Whether `with` is given a device, which we hold as the string that names it."""
     if isinstance(source, syntax.Call):
         named = queries.path_of(source.function) and queries.called_name(source) == "device"
-        return bool(named) and vm.evaluate(source.function) == External("torch.device")
+        return bool(named) and vm.evaluate(source.function) == External(ROLES.device)
     return tensors.device_of(vm, manager) is not None
 
 
@@ -142,7 +144,7 @@ def _record(vm: Interpreter, array: Array, label: str, span: Span, reusable: boo
     costly_from = COSTLY_TENSOR_BYTES if array.kind is DataKind.TENSOR else None
     event = Allocate(span=span, label=label, data=data, costly_from=costly_from, remedy=_REUSE)
     event.reusable = reusable and fixed
-    vm.accumulators.has_buffers |= event.reusable and at_least(data.bytes) >= COSTLY_TENSOR_BYTES
+    vm.memory.has_buffers |= event.reusable and at_least(data.bytes) >= COSTLY_TENSOR_BYTES
     if data.bytes_per_edge or data.bytes_per_node:
         event.remedy = _SHARE if vm.process.parent or not event.reusable else _REUSE
     array.data, array.source = data, vm.timeline.emit(event)
@@ -152,13 +154,11 @@ def note_join(vm: Interpreter, joined: Array, span: Span) -> None:
     """Halves that are made only to be joined count as the one array that stays."""
     pieces = [piece for piece in joined.joins if isinstance(piece, Array)]
     lengths = [piece.shape[0] for piece in pieces if piece.shape and len(piece.shape) == 1]
-    if len(lengths) < len(joined.joins) or not all(
-        isinstance(n, graphs.GraphCount) for n in lengths
-    ):
+    if len(lengths) < len(joined.joins) or not all(isinstance(n, GraphCount) for n in lengths):
         return
     total = lengths[0]
     for length in lengths[1:]:
-        total = graphs.scale("+", total, length)
+        total = scale("+", total, length)
     for piece in pieces:
         if piece.source is not None and not piece.source.data.label:
             vm.process.withdraw(piece.source)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from perflint.core.spans import Span
+from perflint.models.roles import ROLES
 from perflint.trace.python.machine.objects import Call, Object, string
 from perflint.trace.python.parsing import queries, syntax
 
@@ -38,12 +39,7 @@ def asks_for_arrow(call: Call) -> bool:
     given = [*call.args, *(call.keywords.get(name) for name in ("dtype", "dtype_backend"))]
     given += [part for each in given if isinstance(each, Object) for part in each.parts()]
     words = (string(each) or "".join(getattr(each, "types", ())) for each in given)
-    return any(word.endswith(("pyarrow", "[pyarrow]", "ArrowDtype")) for word in words)
-
-
-def is_called(vm: Interpreter, span: Span) -> bool:
-    calls = (each for each in queries.walk(vm.frame.statement) if type(each) is syntax.Call)
-    return any(each.function.at == span[1:] for each in calls)
+    return any(word.endswith(ROLES.arrow_types) for word in words)
 
 
 def is_side_member(name: str | None, *, per_sample: bool = True) -> bool:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from perflint.core.data import Data, DataKind, Size
 from perflint.core.events import Edit, Materialize
 from perflint.core.spans import Span
-from perflint.core.values import UNKNOWN, Const, Unknown, Value, number_of
+from perflint.core.values import NOWHERE, UNKNOWN, Const, Value, number_of
 from perflint.models import library as models
 from perflint.trace.python.domains.data.arrays import Array
-from perflint.trace.python.machine.objects import Call, Obj, options_of, unknown_from
+from perflint.trace.python.machine.objects import Call, Obj, options_of
 from perflint.trace.python.semantics.arguments import Arguments
 from perflint.trace.python.semantics.externals import LibraryObject
+from perflint.trace.python.semantics.graph_counts import GraphCount
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -48,41 +48,13 @@ class Graph(LibraryObject):
         return ()
 
 
-@dataclass(slots=True, unsafe_hash=True)
-class GraphCount(Unknown):
-    """A number that is a known multiple of a graph's edges and nodes."""
-
-    graph: Graph | None = None
-    per_edge: float = 0
-    per_node: float = 0
-
-
 def count_of(graph: Obj | None, what: str) -> Value:
     """The number of a graph's "edges" or "nodes"."""
     if not isinstance(graph, Graph):
         return UNKNOWN
+    reason = "it depends on the graph"
     per_edge, per_node = what == "edges", what == "nodes"
-    return GraphCount("it depends on the graph", graph=graph, per_edge=per_edge, per_node=per_node)
-
-
-def scale(op: str, left: Value, right: Value) -> Value:
-    if not isinstance(left, GraphCount):
-        swapped = op in ("+", "*") and isinstance(right, GraphCount)
-        if swapped or (op == "-" and number_of(left) == 0):
-            return scale(op if swapped else "*", right, left if swapped else Const(-1))
-        return unknown_from(left, right)
-    number = number_of(right)
-    if isinstance(right, GraphCount) and op in ("+", "-"):
-        sign = 1 if op == "+" else -1
-        edges, nodes = left.per_edge + sign * right.per_edge, left.per_node + sign * right.per_node
-    elif number is not None and op in ("+", "-"):
-        return left
-    elif number and op in ("*", "/", "//"):
-        factor = number if op == "*" else 1 / number
-        edges, nodes = left.per_edge * factor, left.per_node * factor
-    else:
-        return unknown_from(left, right)
-    return GraphCount(left.reason, left.origin, left.graph, edges, nodes)
+    return GraphCount(reason, NOWHERE, graph.size, graph.structure, per_edge, per_node)
 
 
 def size_up(data: Data, size: Size, per_edge: float, per_node: float = 0) -> None:
@@ -99,16 +71,16 @@ def size_up(data: Data, size: Size, per_edge: float, per_node: float = 0) -> Non
 def describe_array(data: Data, shape: tuple[Value, ...], itemsize: int) -> bool:
     """Whether an array has an entry for each edge or node, or for at least half of them."""
     counts = [extent for extent in shape if isinstance(extent, GraphCount)]
-    if len(counts) != 1 or counts[0].graph is None:
+    if len(counts) != 1 or counts[0].size is None:
         return False
     count, each = counts[0], float(itemsize)
     for extent in shape:
         each *= number_of(extent) or 1
     if max(count.per_edge, count.per_node) <= 0.5:
         return False
-    assert count.graph is not None
-    size_up(data, count.graph.size, each * count.per_edge, each * count.per_node)
-    data.source = count.graph.structure.source
+    assert count.size is not None and count.structure is not None
+    size_up(data, count.size, each * count.per_edge, each * count.per_node)
+    data.source = count.structure.source
     return True
 
 

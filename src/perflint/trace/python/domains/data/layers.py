@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.data import DataKind
 from perflint.core.values import UNKNOWN, Const, range_of
+from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import networks, tensors
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.machine.objects import Call, Native, Obj, scalar
@@ -16,32 +17,34 @@ from perflint.trace.python.semantics.externals import LibraryObject
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-WEIGHTLESS = "torch.nn.Weightless"
 _TRANSFORMS = (".transforms.", ".augmentation.")
-_CONTAINERS = (tensors.NETWORK, "torch.nn.Sequential", "torch.nn.ModuleList", "torch.nn.ModuleDict")
 
 
 def note_made(vm: Interpreter, name: str, arguments: Arguments, made: Obj | None) -> None:
     """A library's call has returned something, which may be a layer."""
     is_layer = isinstance(made, LibraryObject) and tensors.NETWORK in made.types
-    parts = arguments.call.args if name == "torch.nn.Sequential" else []
+    parts = arguments.call.args if name == ROLES.network.chain else []
     chain = bool(parts) and not arguments.call.more_args and all(map(_is_weightless, parts))
     if name == f"{tensors.NETWORK}.parameters":
         networks.note_parameters(vm, arguments.receiver, arguments.call.span)
-    elif isinstance(made, LibraryObject) and (chain or made.types[1:2] == (WEIGHTLESS,)):
+    elif isinstance(made, LibraryObject) and (
+        chain or made.types[1:2] == (ROLES.network.weightless,)
+    ):
         made.fields["module"] = Native(_without_weights)
-    elif name == "torch.nn.Parameter" or (
-        is_layer and arguments.receiver is None and name not in _CONTAINERS
+    elif name == ROLES.network.parameter or (
+        is_layer and arguments.receiver is None and name not in ROLES.network.containers
     ):
         width = range_of(scalar(arguments.value("out_features")))[1]
-        widest = vm.shared.get(tensors.WIDEST, 0)
-        vm.shared[tensors.WIDEST] = max(widest, width if name == "torch.nn.Linear" else math.inf)
+        known = vm.state(networks.Networks)
+        known.widest = max(known.widest, width if name == ROLES.network.linear else math.inf)
 
 
 def _is_weightless(layer: Obj) -> bool:
     if not isinstance(layer, LibraryObject):
         return False
-    return WEIGHTLESS in layer.types or any(word in layer.types[0] for word in _TRANSFORMS)
+    return ROLES.network.weightless in layer.types or any(
+        word in layer.types[0] for word in _TRANSFORMS
+    )
 
 
 def _without_weights(vm: Interpreter, call: Call) -> Obj:

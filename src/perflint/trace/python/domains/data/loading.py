@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from perflint.core.data import Data, DataKind, Size
@@ -13,14 +13,8 @@ from perflint.core.units import format_bytes
 from perflint.core.values import UNKNOWN, Bounds, Const, Trait, Value, at_least
 from perflint.models import library as models
 from perflint.models.datasets import well_known
-from perflint.trace.python.domains.data import (
-    file_contents,
-    graphs,
-    live_heaps,
-    records,
-    sharding,
-    tensors,
-)
+from perflint.models.roles import ROLES
+from perflint.trace.python.domains.data import file_contents, graphs, live_heaps, records, tensors
 from perflint.trace.python.domains.data.arrays import Array, arrays_in
 from perflint.trace.python.domains.data.buffers import DEFAULT_DEVICE
 from perflint.trace.python.machine.objects import (
@@ -46,10 +40,15 @@ from perflint.trace.python.semantics.passes import varying_passes
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_LAST_READ = "last file read"  # its loop, and whether every rank reads the same one
 FAKE_TENSORS = Const("meta")  # the default device under FakeTensorMode, which files obey too
 _DECODE = "decode the samples once into one file before the launch, and open that memory-mapped"
 _KINDS = {"frame": DataKind.FRAME, "dataset": DataKind.DATASET, "other": DataKind.OTHER}
+
+
+@dataclass(slots=True)
+class _LastRead:
+    loop: Loop | None = None
+    is_common: bool = False  # every rank reads the same file
 
 
 class OnDisk(Object):
@@ -94,7 +93,8 @@ class OpenFile(Object):
 
     def iterate(self, vm: Interpreter, span: Span) -> Iteration:
         source = describe(vm, DataKind.OBJECTS, self.path, span)
-        vm.shared[records.STREAMED] = (source, _varies_with(vm, self.path))
+        stream = vm.state(records.Stream)
+        stream.source, stream.varies_with = source, _varies_with(vm, self.path)
         return Iteration((unknown_from(self),), source.records, source=source)
 
 
@@ -190,7 +190,7 @@ def read_whole(vm: Interpreter, path: Value, span: Span) -> OpenFile:
     if isinstance(line, syntax.Assign) and line.value.at == span[1:]:
         data = describe(vm, DataKind.OTHER, path, span)
         if at_least(data.bytes):
-            data.remedy = "map the file with numpy.memmap, or read only this process's share"
+            data.remedy = ROLES.mapping_remedy
             record(vm, data, path, "read", deserialises=False)
     return OpenFile(path, is_content=True)
 
@@ -207,18 +207,18 @@ def graph_from_edges(vm: Interpreter, kind: str, edges: list[Obj], span: Span) -
 
 def _note_read(vm: Interpreter, path: Obj = UNKNOWN) -> None:
     if vm.passes:
-        is_common = Trait.RANK not in path.origin.traits
-        vm.shared[_LAST_READ] = (vm.passes[-1].loop, is_common)
+        last = vm.state(_LastRead)
+        last.loop, last.is_common = vm.passes[-1].loop, Trait.RANK not in path.origin.traits
 
 
 def note_row(vm: Interpreter, array: Array, key: Obj) -> None:
     """`array[key] = ...` in a loop that reads a file for each of its rows loads all of them."""
-    made, (loop, is_common) = array.source, vm.shared.get(_LAST_READ, (None, False))
-    if not (is_common and array.is_blank and array.shape and isinstance(made, Allocate)):
+    made, last, loop = array.source, vm.state(_LastRead), vm.passes[-1].loop
+    if not (last.is_common and array.is_blank and array.shape and isinstance(made, Allocate)):
         return
     rows, row = at_least(array.shape[0]), (exact_items(key) or (key,))[0]
     if (
-        loop is vm.passes[-1].loop
+        loop is last.loop
         and array.process is vm.process
         and array.born.loops == vm.timeline.place.loops[:-1] == ()
         and isinstance(row, Bounds)
@@ -288,7 +288,7 @@ def load(
     if member := arguments.first(model.member):
         data.varies |= Trait.RANK in member.value.origin.traits
         whole_file &= not file_contents.is_side_member(string(member.value))
-    whole_file &= not (kind is DataKind.MODEL and sharding.builds_in_shards(vm))
+    whole_file &= not (kind is DataKind.MODEL and vm.rules.builds_in_shards(vm))
     # `loads` of one line, one message or a slice of a buffer reads no file.
     streamed = name.endswith("loads") and not (given and isinstance(given.value, OpenFile))
     event = None

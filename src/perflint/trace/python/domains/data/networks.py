@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN
+from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object
-from perflint.trace.python.machine.store import MISSING
+from perflint.trace.python.machine.store import MISSING, Slots
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.externals import LibraryObject, library_part
 from perflint.trace.python.semantics.functions import underlying
@@ -16,11 +18,20 @@ from perflint.trace.python.semantics.functions import underlying
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-NETWORK = "torch.nn.Module"
-HOOKS = "forward hooks"
-_TRAINED = "trained networks"
+NETWORK = ROLES.network.type
 _MODES = ("no_grad", "inference_mode", "set_grad_enabled")
 _VALUES = ("argmax", "item", "numpy", "tolist", "long", "int", "bool")
+
+
+@dataclass(slots=True)
+class Networks:
+    """What a run has shown of its networks."""
+
+    trained: set[LibraryObject | None] = field(default_factory=set)
+    hooks: Slots | None = None  # the forward hooks that are in place
+    widest: float = 0  # a layer's outputs for each input; infinite for any but a linear one
+    heaviest: float | None = None  # the work of a forward pass, in elements
+    is_slight: bool = False  # the running pass has too little work to share out
 
 
 def note_parameters(vm: Interpreter, network: Obj | None, span: Span) -> None:
@@ -30,15 +41,15 @@ def note_parameters(vm: Interpreter, network: Obj | None, span: Span) -> None:
         if isinstance(node, syntax.Call) and queries.within(span[1:], node.at):
             has_rate = any(name == "lr" for name, _ in node.keywords)
             if has_rate or "optim" in (queries.path_of(node.function) or ()):
-                vm.shared.setdefault(_TRAINED, set()).add(library_part(network))
+                vm.state(Networks).trained.add(library_part(network))
 
 
 def has_optimiser(vm: Interpreter) -> bool:
-    return bool(vm.shared.get(_TRAINED))
+    return bool(vm.state(Networks).trained)
 
 
 def is_trained(vm: Interpreter, network: Obj) -> bool:
-    return library_part(network) in vm.shared.get(_TRAINED, ())
+    return library_part(network) in vm.state(Networks).trained
 
 
 def may_detach(code: Obj) -> bool:
@@ -61,14 +72,14 @@ def _detaches(node: object) -> bool:
 class Hook(Object):
     """A forward hook, and the handle that removes it."""
 
-    def __init__(self, network: LibraryObject, function: Obj) -> None:
-        self.network, self.function = network, function
+    def __init__(self, network: LibraryObject, function: Obj, among: Slots) -> None:
+        self.network, self.function, self.among = network, function, among
 
     def attribute(self, vm: Interpreter, name: str, span: Span) -> Obj | None:
         return Native(self._remove) if name == "remove" else UNKNOWN
 
     def _remove(self, vm: Interpreter, call: Call) -> Obj:
-        vm.store.put(vm.shared[HOOKS], self, MISSING)
+        vm.store.put(self.among, self, MISSING)
         return NONE
 
 
@@ -77,14 +88,17 @@ def add_hook(vm: Interpreter, receiver: Obj, call: Call) -> Obj:
     network = _as_network(receiver) or _owner(vm, call.span)
     if network is None:
         return UNKNOWN
-    hook = Hook(network, call.arg(0, "hook"))
-    vm.store.put(vm.shared.setdefault(HOOKS, vm.store.slots()), hook, hook)
+    known = vm.state(Networks)
+    if known.hooks is None:
+        known.hooks = vm.store.slots()
+    hook = Hook(network, call.arg(0, "hook"), known.hooks)
+    vm.store.put(known.hooks, hook, hook)
     return hook
 
 
 def run_hooks(vm: Interpreter, network: Obj, output: Array, span: Span) -> None:
     part = library_part(network)
-    for hook in [each for each in vm.shared[HOOKS] if each.network is part]:
+    for hook in [each for each in vm.state(Networks).hooks or () if each.network is part]:
         vm.call(hook.function, Call(span, [UNKNOWN, UNKNOWN, output]))
 
 

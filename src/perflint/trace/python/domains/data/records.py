@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from perflint.core.arithmetic import calculate
 from perflint.core.data import Data, DataKind
-from perflint.core.events import BuildObjects, Load
+from perflint.core.events import BuildObjects, Load, Loop
 from perflint.core.spans import Span
 from perflint.core.units import format_bytes, format_count
 from perflint.core.values import NOWHERE, UNKNOWN, Const, Value, at_least
+from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import file_contents, live_heaps
 from perflint.trace.python.machine.objects import Call, Iteration, Obj, Object, string, unknown_from
 from perflint.trace.python.parsing import queries
@@ -23,15 +24,19 @@ if TYPE_CHECKING:
 
 # Measured as the private memory of a forked worker that reads a list of each.
 BYTES_PER_RECORD, BYTES_PER_STRING = 420, 100
-BYTES_PER_EDGE = 150  # of a NetworkX graph without attributes, measured with tracemalloc
+BYTES_PER_EDGE = 150  # of a graph of Python objects with no attributes, measured with tracemalloc
 # These give all of the same data again; most are a sparse matrix's.
 _CONVERSIONS = ("copy", "tocsr", "tocsc", "tocoo")
 MANY = 10_000
-STREAMED = "streamed file"  # the last one whose lines a loop read, and the loops that change it
-REMEDY = (
-    "keep the records in NumPy arrays, an Arrow table or one serialised buffer with offsets, "
-    "and decode one at a time"
-)
+REMEDY = ROLES.records_remedy
+
+
+@dataclass(slots=True)
+class Stream:
+    """The last file whose lines a loop read."""
+
+    source: Data | None = None
+    varies_with: tuple[Loop, ...] = ()  # the loops that change which file it is
 
 
 def objects(span: Span, count: Value, each: int, source: Data | None = None) -> Data:
@@ -61,14 +66,14 @@ def records_in(
         return None
     is_container = isinstance(item, Object)
     data = objects(span, count, BYTES_PER_RECORD if is_container else BYTES_PER_STRING, source)
-    streamed, varies_with = vm.shared.get(STREAMED, (None, ()))
-    is_whole = source is streamed and _keeps_every_line(source, count)
+    stream = vm.state(Stream)
+    is_whole = source is stream.source and _keeps_every_line(source, count)
     if is_whole and not file_contents.is_lazy(vm, span) and not queries.breaks(passes[0].body):
         _, member = getattr(item, "member", None) or (None, None)
         parsed = kind is DataKind.OBJECTS and not file_contents.is_side_member(member)
         if parsed or file_contents.keeps_the_line(vm, passes[0].loop.span, span):
             weigh_as_lines(data, source)
-            read = Load(span=span, data=data, deserialises=parsed, varies_with=varies_with)
+            read = Load(span=span, data=data, deserialises=parsed, varies_with=stream.varies_with)
             passes[0].at_end.append(lambda: _emit(vm, read))
     # The collector ignores strings and numbers, and what a generator yields dies young.
     if is_container and at_least(data.records) >= MANY and not file_contents.is_lazy(vm, span):
@@ -86,10 +91,10 @@ def weigh_as_lines(data: Data, file: Data | None) -> None:
 
 def note_collected(vm: Interpreter, data: Data, seen: Iteration) -> None:
     """`list(file)` reads all of it."""
-    streamed, varies_with = vm.shared.get(STREAMED, (None, ()))
-    if seen.source is streamed and _keeps_every_line(seen.source, seen.trips):
+    stream = vm.state(Stream)
+    if seen.source is stream.source and _keeps_every_line(seen.source, seen.trips):
         weigh_as_lines(data, seen.source)
-        _emit(vm, Load(span=data.span, data=data, varies_with=varies_with))
+        _emit(vm, Load(span=data.span, data=data, varies_with=stream.varies_with))
 
 
 def _keeps_every_line(source: Data | None, count: Value) -> bool:

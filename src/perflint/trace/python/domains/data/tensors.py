@@ -11,8 +11,11 @@ from perflint.core.data import DataKind
 from perflint.core.events import Load
 from perflint.core.spans import Span
 from perflint.core.values import Bounds, Const, OneOf, number_of, range_of
+from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import networks, records
 from perflint.trace.python.domains.data.arrays import TYPES, Array, Device, Tape, arrays_in
+from perflint.trace.python.domains.data.autograd import Autograd
+from perflint.trace.python.domains.data.networks import Networks
 from perflint.trace.python.machine.objects import (
     NONE,
     Call,
@@ -32,9 +35,7 @@ if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
 NETWORK = networks.NETWORK
-WIDEST = "widest layer"  # its outputs for each input; infinite for any but a linear one
-_HEAVIEST = "heaviest forward pass"
-# torch runs element-wise work on up to this many elements in the calling thread.
+# Element-wise work on a tensor of up to this many elements runs in the calling thread.
 GRAIN = 32_768
 # These give a buffer values or a role that the next pass must not inherit.
 _MAKES_FRESH = ("requires_grad_", "normal_", "uniform_", "random_", "bernoulli_", "exponential_")
@@ -58,7 +59,7 @@ def device_of(vm: Interpreter, value: Obj) -> Device:
 
 
 def is_dtype(value: Obj) -> bool:
-    return isinstance(value, externals.External) and value.name.startswith(("torch.", "numpy."))
+    return isinstance(value, externals.External) and value.is_in(ROLES.dtype_packages)
 
 
 def casts_to_whole(call: Call) -> bool:
@@ -95,7 +96,7 @@ def result_of(
     if kind is DataKind.TENSOR:
         result.device = _common_device(vm, operands, arrays)
         tapes = tuple(array.tape for array in arrays if array.tape is not None)
-        if tapes and not detached and vm.process.grad_enabled:
+        if tapes and not detached and vm.process.own(Autograd).is_enabled:
             result.tape = Tape(tapes, all(tape.spent for tape in tapes))
     small = [array for array in arrays if array.is_small()]
     if small and len(small) == len(arrays) and not any(map(_may_be_large, operands)):
@@ -147,10 +148,10 @@ def busy(
     if vm.guessing or any(array.is_small() for array in arrays):
         return
     is_product = label.endswith(("product", "dot", "matmul")) and len(arrays) > 1
-    if runtime == "openblas" and is_product and all(array.is_whole for array in arrays):
+    if runtime == ROLES.array_runtime and is_product and all(array.is_whole for array in arrays):
         process.compute(span, label, None)  # BLAS has no routines for integers
         return
-    if runtime == "openblas" and is_product and not any(map(_has_known_size, arrays)):
+    if runtime == ROLES.array_runtime and is_product and not any(map(_has_known_size, arrays)):
         weight = Weight.MODEST
     follows_device = vm.tracing.catalogue.runtimes[runtime].follows_device
     if follows_device and _common_device(vm, operands, arrays) != "cpu":
@@ -159,7 +160,7 @@ def busy(
     pool = process.pool(runtime, at=span)
     before, place = len(events), vm.timeline.place
     # Work that is too small to share out is light however often it repeats.
-    slight = vm.shared.get("slight") and runtime == "torch" and not long
+    slight = vm.state(Networks).is_slight and runtime == ROLES.tensor_runtime and not long
     with vm.timeline.at(place._replace(loops=(), rare_within=0) if slight else place):
         process.compute(span, label, pool, long, weight)
     for event in events[before:]:
@@ -173,8 +174,8 @@ def _has_known_size(array: Array) -> bool:
 
 
 def is_sparse(value: Obj) -> bool:
-    """SciPy multiplies such a matrix on one thread."""
-    return "scipy.sparse.Matrix" in getattr(value, "types", ())
+    """Such a matrix is multiplied on one thread."""
+    return ROLES.sparse_matrix in getattr(value, "types", ())
 
 
 def arithmetic(vm: Interpreter, array: Array, op: str, operands: list[Obj], span: Span) -> Obj:
@@ -183,7 +184,13 @@ def arithmetic(vm: Interpreter, array: Array, op: str, operands: list[Obj], span
     tensors = [each for each in arrays_in(operands, 0) if each.kind is DataKind.TENSOR]
     kind = DataKind.TENSOR if tensors else array.kind
     if op == "@" and not any(map(is_sparse, operands)):
-        busy(vm, "torch" if tensors else "openblas", operands, span, "a matrix product")
+        busy(
+            vm,
+            ROLES.tensor_runtime if tensors else ROLES.array_runtime,
+            operands,
+            span,
+            "a matrix product",
+        )
     result = result_of(vm, kind, operands)
     if op != "@" and not any(isinstance(each, Object) for each in operands if each is not array):
         # Scaling leaves the size as it was.
@@ -199,12 +206,12 @@ def call_method(vm: Interpreter, array: Array, name: str, call: Call) -> Obj:
         backward(vm, [array], call.span)
         return NONE
     if name == "detach_":
-        vm.accumulators.cut(array.tape)
+        vm.memory.cut(array.tape)
         array.tape = None
     if name in ("item", "detach", "tolist"):
         release(vm, array)
     if name in _MAKES_FRESH or name == "share_memory_":
-        vm.accumulators.escape(array)
+        vm.memory.escape(array)
     if name in ("size", "numel") and array.shape is not None:
         extents = vm.attribute(array, "shape", call.span)
         size = vm.item(extents, call.args[0], call.span) if call.args else extents
@@ -246,20 +253,22 @@ def backward(vm: Interpreter, roots: list[Array], span: Span) -> None:
         fresh = [parent for parent in tape.parents if parent not in reached]
         reached.update(fresh)
         pending += fresh
-    vm.accumulators.back_propagated(reached)
-    if not process.off_host and ("loaded", "torch") in process.state:
-        with _slight(vm, vm.shared.get(_HEAVIEST, math.inf) <= GRAIN):
-            busy(vm, "torch", [], span, "backward()")
+    vm.memory.back_propagated(reached)
+    if not process.off_host and ("loaded", ROLES.tensor_runtime) in process.state:
+        heaviest = vm.state(Networks).heaviest
+        with _slight(vm, heaviest is not None and heaviest <= GRAIN):
+            busy(vm, ROLES.tensor_runtime, [], span, "backward()")
 
 
 @contextmanager
 def _slight(vm: Interpreter, holds: bool) -> Iterator[None]:
-    before = vm.shared.get("slight", False)
-    vm.shared["slight"] = before or holds
+    known = vm.state(Networks)
+    before = known.is_slight
+    known.is_slight = before or holds
     try:
         yield
     finally:
-        vm.shared["slight"] = before
+        known.is_slight = before
 
 
 def is_network(value: Obj) -> bool:
@@ -268,10 +277,10 @@ def is_network(value: Obj) -> bool:
 
 
 def adopt(vm: Interpreter, model: externals.LibraryObject) -> None:
-    """What has `parameters()` in a torch program is a network, whichever library made it."""
-    if ("loaded", "torch") in vm.process.state and NETWORK not in model.types:
+    """What has `parameters()` in a program with tensors is a network, whichever library made it."""
+    if ("loaded", ROLES.tensor_runtime) in vm.process.state and NETWORK not in model.types:
         model.types += (NETWORK,)
-        vm.shared[WIDEST] = math.inf
+        vm.state(Networks).widest = math.inf
 
 
 def _hides_graph(vm: Interpreter, network: Obj) -> bool:
@@ -286,31 +295,34 @@ def run_network(vm: Interpreter, network: Obj, call: Call, forward: Callable[[],
     """Call a model: its parameters put its results in the autograd graph."""
     process, inputs = vm.process, call.everything()
     given = _most_elements(inputs) if arrays_in(inputs) else math.inf
-    widest = vm.shared.get(WIDEST, 0)
+    known = vm.state(Networks)
+    widest = known.widest
     work = given * max(1, widest)
     # One call on a toy input is slight too, whatever loops the layers have.
     with _slight(vm, work <= GRAIN or (given <= GRAIN and not vm.passes)):
         if not process.off_host:
-            busy(vm, "torch", [], call.span, "the model's forward pass")
+            busy(vm, ROLES.tensor_runtime, [], call.span, "the model's forward pass")
         returned = forward()
     if not (widest or process.off_host or isinstance(returned, Array)):
         work = math.inf  # its layers come from a library that has no model
-        busy(vm, "torch", [], call.span, "the model's forward pass")
-    vm.shared[_HEAVIEST] = max(work, vm.shared.get(_HEAVIEST, 0))
-    vm.accumulators.hand_over(returned)
+        busy(vm, ROLES.tensor_runtime, [], call.span, "the model's forward pass")
+    known.heaviest = max(work, known.heaviest or 0)
+    vm.memory.hand_over(returned)
     if isinstance(returned, Sequence | Dictionary | Either) or is_none(returned):
         return returned
     result = result_of(vm, DataKind.TENSOR, [*inputs, returned])
     result.device, result.shape = None if process.off_host else "cpu", None
     result.at_most = work
     detached = returned.tape is None if isinstance(returned, Array) else _hides_graph(vm, network)
-    if result.tape is None and process.grad_enabled:
+    if result.tape is None and process.own(Autograd).is_enabled:
         # Once something is frozen, only an optimiser shows which networks are not.
-        frozen = process.froze_parameters
+        frozen = process.own(Autograd).has_frozen
         if networks.is_trained(vm, network) if frozen else not detached:
             result.tape = Tape()
-    if networks.HOOKS in vm.shared:
+    if known.hooks is not None:
         hooked = result.view(whole=False)
-        hooked.tape = None if process.froze_parameters else result.tape  # the layer may be frozen
+        hooked.tape = (
+            None if process.own(Autograd).has_frozen else result.tape
+        )  # the layer may be frozen
         networks.run_hooks(vm, network, hooked, call.span)
     return result

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from perflint.core.events import LoopKind
+from perflint.core.long_loops import LONG_LOOP
 from perflint.core.values import (
     Trait,
     range_of,
@@ -14,26 +15,17 @@ from perflint.trace.python.domains.hotness import slow_passes
 from perflint.trace.python.machine.frames import Pass
 from perflint.trace.python.machine.objects import Iteration, Obj, is_none, scalar
 from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.semantics.passes import mark_epochs
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
 SLOW_SECONDS = 1
-FEW_BATCHES = 100  # a loop that stops before this many is a sample or a warm-up
 
 
 def note_fit(vm: Interpreter) -> None:
     mark_epochs(vm)
     vm.process.workload.note_fit(vm.timeline.place)
-
-
-def mark_epochs(vm: Interpreter, but_last: int = 0) -> None:
-    """The loops around a pass over the data, or a whole fit, turn slowly."""
-    loops = vm.timeline.place.loops
-    for loop in loops[vm.timeline.place.rare_within : len(loops) - but_last]:
-        if loop.kind is LoopKind.PLAIN:
-            loop.kind = LoopKind.EPOCHS
-        loop.is_slow = True
 
 
 def note_update(vm: Interpreter) -> None:
@@ -46,11 +38,11 @@ def note_epoch(vm: Interpreter, ended: Pass) -> None:
     """A long loop of training steps is an epoch, though no loader feeds it."""
     loop, updating = ended.loop, slow_passes.updating_loops(vm)
     fewest, most = range_of(loop.trips)
-    if not vm.passes or loop.kind not in (LoopKind.PLAIN, LoopKind.EPOCHS) or most < FEW_BATCHES:
+    if not vm.passes or loop.kind not in (LoopKind.PLAIN, LoopKind.EPOCHS) or most < LONG_LOOP:
         return
     if ended.trains and loop in updating:
         mark_epochs(vm)
-    elif ended.trains and (fewest >= FEW_BATCHES or loop.over_data):
+    elif ended.trains and (fewest >= LONG_LOOP or loop.over_data):
         unless_a_step(vm, vm.passes[-1])
 
 
@@ -64,7 +56,7 @@ def strides(node: syntax.For) -> bool:
 
 def is_long(seen: Iteration) -> bool:
     fewest, most = range_of(seen.trips)
-    return fewest >= FEW_BATCHES or (most >= FEW_BATCHES and Trait.DATA in seen.trips.origin.traits)
+    return fewest >= LONG_LOOP or (most >= LONG_LOOP and Trait.DATA in seen.trips.origin.traits)
 
 
 def is_same_on_every_pass(vm: Interpreter, source: syntax.Expr) -> bool:

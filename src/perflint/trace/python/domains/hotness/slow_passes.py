@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,10 +18,14 @@ _READS_LITTLE = ("len", "next", "iter", "print", "isinstance", "hasattr", "getat
 _RUNS = frozenset({"train", "run", "learn", "evaluate", "validate"})
 
 
+@dataclass(slots=True)
+class _Updates:
+    loops: set[Loop] = field(default_factory=set)
+
+
 def updating_loops(vm: Interpreter) -> set[Loop]:
     """The loops that update a model's weights themselves."""
-    loops: set[Loop] = vm.shared.setdefault("updating loops", set())
-    return loops
+    return vm.state(_Updates).loops
 
 
 def note_long_pass(vm: Interpreter) -> None:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from perflint.core.arithmetic import calculate
 from perflint.core.events import LoopKind
+from perflint.core.long_loops import LONG_LOOP
 from perflint.core.values import (
     Bounds,
     Unknown,
     Value,
     range_of,
 )
-from perflint.trace.python.domains.hotness import epochs
 from perflint.trace.python.machine.objects import scalar
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.containers import Sequence
@@ -38,7 +38,7 @@ def of_while(vm: Interpreter, node: syntax.While) -> Value:
         is_length = queries.called_name(test.left) == "len"
         if is_length and not queries.calls_anything(test.right) and queries.appends(node):
             most = range_of(scalar(vm.evaluate(test.right)))[1]
-            if 0 <= most < epochs.FEW_BATCHES:
+            if 0 <= most < LONG_LOOP:
                 return Bounds(0, most + 1)
     return Unknown("it depends on the data")
 
@@ -65,5 +65,5 @@ def note_break(vm: Interpreter, test: syntax.Expr) -> None:
         )
     if counts and 0 <= limit < range_of(loop.trips)[1]:
         loop.trips = Bounds(0, limit + 1)
-        if limit < epochs.FEW_BATCHES:
+        if limit < LONG_LOOP:
             loop.kind = LoopKind.STRUCTURE

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.events import Compute
@@ -15,6 +16,8 @@ from perflint.core.job import Role
 from perflint.core.spans import Span
 from perflint.trace.python.machine.objects import Call, Obj, Object
 from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.semantics.functions import as_decorator
+from perflint.trace.timeline import Timeline
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -25,12 +28,35 @@ LONGEST_POLL = 3  # statements
 FIRST_RANK_FIRST = re.compile(r"\w*(main_process|main|master|one_rank|rank_?0|zero|leader)_first")
 
 
+@dataclass(slots=True)
+class _Turns:
+    """What is known of one process's turns."""
+
+    held_since: dict[object, int] = field(default_factory=dict)  # by lock, or kind of barrier
+    first_ranks_lines: set[int] = field(default_factory=set)
+    followers: set[tuple[int, int]] = field(default_factory=set)  # arms of all but the first rank
+
+
+@dataclass(slots=True)
+class _Sections:
+    turns: dict[Timeline, _Turns] = field(default_factory=dict)
+
+
+def _turns(vm: Interpreter) -> _Turns:
+    known = vm.state(_Sections).turns
+    return known.get(vm.timeline) or known.setdefault(vm.timeline, _Turns())
+
+
+def note_followers(vm: Interpreter, arm: tuple[int, int]) -> None:
+    _turns(vm).followers.add(arm)
+
+
 def begin(vm: Interpreter, holder: object) -> None:
-    vm.shared.setdefault(("turn", vm.timeline, holder), vm.timeline.tick())
+    _turns(vm).held_since.setdefault(holder, vm.timeline.tick())
 
 
 def end(vm: Interpreter, holder: object) -> None:
-    if (since := vm.shared.pop(("turn", vm.timeline, holder), None)) is not None:
+    if (since := _turns(vm).held_since.pop(holder, None)) is not None:
         _mark(vm, range(since, vm.timeline.tick()))
 
 
@@ -46,13 +72,11 @@ def taken(vm: Interpreter) -> Iterator[None]:
 
 def is_after_the_first(vm: Interpreter) -> bool:
     """Whether one process has done with this line before any of its peers comes to it."""
-    timeline = vm.timeline
-    lines = vm.shared.setdefault(("lines of the first rank", timeline), set())
-    if timeline.place.one_rank:
-        lines.add(id(vm.frame.statement))
+    turns = _turns(vm)
+    if vm.timeline.place.one_rank:
+        turns.first_ranks_lines.add(id(vm.frame.statement))
         return False
-    holds_a_turn = any(type(key) is tuple and key[:2] == ("turn", timeline) for key in vm.shared)
-    return holds_a_turn or id(vm.frame.statement) in lines
+    return bool(turns.held_since) or id(vm.frame.statement) in turns.first_ranks_lines
 
 
 class Turn(Object):
@@ -63,8 +87,6 @@ class Turn(Object):
             body(self)
 
     def call(self, vm: Interpreter, call: Call) -> Obj:
-        from perflint.trace.python.frameworks.stdlib.functional import as_decorator
-
         return as_decorator(self, call)
 
 
@@ -83,13 +105,13 @@ def barrier(vm: Interpreter, kind: str = "barrier") -> None:
     """
     timeline = vm.timeline
     place, now = timeline.place, timeline.tick()
-    followers = vm.shared.get(("followers", timeline), ())
+    followers = _turns(vm).followers
     if place.one_rank:
         end(vm, kind)
     elif any(arm in followers for arm in place.arms):
         begin(vm, kind)
     else:
-        vm.shared.pop(("turn", timeline, kind), None)
+        _turns(vm).held_since.pop(kind, None)
     led = {
         group.entry or group.span
         for group in timeline.body.groups

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from perflint.core.events import LoopKind
@@ -28,6 +29,11 @@ _LOOPS = {
     "trial": LoopKind.EPOCHS,
 }
 DEEPEST_NESTING = 8
+
+
+@dataclass(slots=True)
+class _Nesting:
+    depth: int = 0
 
 
 @contextmanager
@@ -87,10 +93,10 @@ def run(
     vm: Interpreter, model: models.Callback, arguments: Arguments, trips: Value = UNKNOWN
 ) -> Obj:
     callees = targets(vm, model, arguments)
-    depth = vm.shared.get("callbacks", 0)
-    if not callees or depth >= DEEPEST_NESTING:
+    nesting = vm.state(_Nesting)
+    if not callees or nesting.depth >= DEEPEST_NESTING:
         return UNKNOWN
-    vm.shared["callbacks"] = depth + 1
+    nesting.depth += 1
     try:
         if model.per == "once":
             result = _invoke(vm, callees, build_call(vm, model, arguments, []), UNKNOWN)
@@ -107,7 +113,7 @@ def run(
             call = build_call(vm, model, arguments, items)
             return _invoke(vm, callees, call, Unknown("", current.origin))
     finally:
-        vm.shared["callbacks"] = depth
+        nesting.depth -= 1
 
 
 def _invoke(vm: Interpreter, callees: list[Obj], call: Call, filler: Obj) -> Obj:
@@ -117,8 +123,8 @@ def _invoke(vm: Interpreter, callees: list[Obj], call: Call, filler: Obj) -> Obj
     results = []
     for callee in callees:
         result = vm.call(callee, call)
-        vm.accumulators.hand_over(result)
-        vm.accumulators.escape(result)  # the library queues or gathers it
+        vm.memory.hand_over(result)
+        vm.memory.escape(result)  # the library queues or gathers it
         results.append(result)
     return merge(results)
 

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
-from perflint.core.command import Environment, Setting
+from perflint.core.command import Environment
 from perflint.core.events import Compute
 from perflint.core.job import Capture, Group, Role, Start, Transfer
 from perflint.core.resources import Resources
 from perflint.core.spans import Span
-from perflint.core.values import Basis, Const, Origin
-from perflint.models.library import Library
 from perflint.trace.python.domains.data import records
 from perflint.trace.python.domains.workers import worker_startup
 from perflint.trace.python.machine.frames import Pass, Scope, Unwind
@@ -28,6 +27,12 @@ if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
 
+@dataclass(slots=True)
+class Threads:
+    first: dict[Timeline, Timeline] = field(default_factory=dict)  # of each one's process
+    made_in: dict[Timeline, Pass] = field(default_factory=dict)  # the loop that starts it
+
+
 def start_method(vm: Interpreter, asked: Obj | None = None) -> Start:
     """How a new process starts: as asked, as the program set, or by the platform's default."""
     name = string(getattr(asked, "method", asked)) or string(vm.process.state.get("start method"))
@@ -35,28 +40,6 @@ def start_method(vm: Interpreter, asked: Obj | None = None) -> Start:
         return Start.FORK if name == "fork" else Start.SPAWN
     forks = vm.tracing.hardware.os == "linux" and (vm.version("python") or (3,)) < (3, 14)
     return Start.FORK if forks else Start.SPAWN
-
-
-def library_limit(name: str, value: int | str, by: str) -> Setting:
-    """A limit that a library puts on its own workers."""
-    return Setting(name, Const(value, Origin(label=f"set by {by}", basis=Basis.DEFAULT)))
-
-
-def with_defaults(env: Environment, values: Mapping[str, int | str], by: str) -> Environment:
-    """An environment with the variables that a library sets unless the user has."""
-    unset = (name for name in values if env.get(name) is None)
-    return env.with_settings(*(library_limit(name, values[name], by) for name in unset))
-
-
-def limit_on_import(process: Process, library: Library) -> None:
-    """What a library does to the threads of its process when it is first imported."""
-    name = library.library
-    if ("imported", name) not in process.state:
-        process.put(("imported", name), True)
-        process.put("env", with_defaults(process.env, library.env_on_import, name))
-        for runtime, threads in library.threads_on_import.items():
-            process.chosen_on_import[runtime] = library_limit(runtime, threads, name)
-            process.choose(runtime, process.chosen_on_import[runtime])
 
 
 @contextmanager
@@ -76,7 +59,7 @@ def as_member(
     try:
         if group.start is Start.THREAD:
             parent.timeline = timeline
-            threads = vm.shared.setdefault("threads", {})
+            threads = vm.state(Threads).first
             threads[timeline] = threads.get(own_timeline, own_timeline)
             waited, parent.waits = parent.waits, False
             with _own_counts(parent):
@@ -121,14 +104,14 @@ def _own_counts(process: Process) -> Iterator[None]:
 
 def in_thread(vm: Interpreter) -> bool:
     """Whether the code runs on a thread other than its process's first."""
-    return vm.timeline in vm.shared.get("threads", ())
+    return vm.timeline in vm.state(Threads).first
 
 
 @contextmanager
 def on_first_thread(vm: Interpreter) -> Iterator[None]:
     """Record a thread's work as its process's own, beside none of the process's groups."""
     process, own = vm.process, vm.timeline
-    first = process.timeline = vm.shared["threads"][own]
+    first = process.timeline = vm.state(Threads).first[own]
     known = len(first.body.events)
     try:
         with first.at(first.place._replace(loops=(*first.place.loops, *own.place.loops))):

@@ -12,8 +12,9 @@ from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, at_least
 from perflint.models import library as models
 from perflint.trace.python.domains.data.arrays import Array, arrays_in
-from perflint.trace.python.domains.workers import children, loader_pauses, pools
+from perflint.trace.python.domains.workers import children, pools
 from perflint.trace.python.machine.objects import Iteration, Obj, integer, scalar
+from perflint.trace.python.semantics import loader_pauses
 from perflint.trace.python.semantics.arguments import Arguments
 from perflint.trace.python.semantics.containers import Dictionary
 from perflint.trace.python.semantics.passes import passes_since

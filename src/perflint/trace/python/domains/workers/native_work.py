@@ -22,7 +22,7 @@ from perflint.core.values import (
 )
 from perflint.models import library as models
 from perflint.models.catalogue import fits
-from perflint.trace.python.domains.allocation.rebuilds import confirm_rebuilds
+from perflint.trace.python.domains.allocation.rebuilds import confirm_model
 from perflint.trace.python.domains.data import tensors
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.domains.hotness import epochs
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 
 def short_name(name: str) -> str:
-    """A call as people say it: `DataLoader`, `Pool.map`, `numpy.linalg.svd`."""
+    """A call as people say it: `Pool.map`, `os.fork`."""
     parts = name.split(".")
     first = next((i for i, part in enumerate(parts) if part[:1].isupper()), 0)
     return ".".join(parts[first:]).removesuffix(".__call__")
@@ -90,7 +90,7 @@ def compute(vm: Interpreter, label: str, model: models.Compute, arguments: Argum
     process, call = vm.process, arguments.call
     if model.fits:
         epochs.note_fit(vm)
-    confirm_rebuilds(vm, "unused model")
+    confirm_model(vm)
     if vm.guessing:
         return
     if model.runtime == "none":
@@ -127,7 +127,7 @@ def _is_shared(vm: Interpreter, runtime: models.Runtime, arguments: Arguments) -
     if owner is None:
         return True
     # A loop that makes a session and a thread on each pass gives every thread its own.
-    paired = owner.made_in and owner.made_in is vm.shared.get(("one for each of", vm.timeline))
+    paired = owner.made_in and owner.made_in is vm.state(children.Threads).made_in.get(vm.timeline)
     return owner.maker is None or not (paired or owner.maker is vm.timeline)
 
 

@@ -17,7 +17,9 @@ from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value, number_of, range_of
 from perflint.models import library as models
 from perflint.trace.python.domains.workers import callbacks, children, transfers, worker_startup
+from perflint.trace.python.domains.workers.gates import Gates
 from perflint.trace.python.machine.frames import Pass
+from perflint.trace.python.machine.library_limits import library_limit, with_defaults
 from perflint.trace.python.machine.objects import (
     Call,
     Iteration,
@@ -28,6 +30,7 @@ from perflint.trace.python.machine.objects import (
     scalar,
 )
 from perflint.trace.python.semantics.arguments import Arguments
+from perflint.trace.python.semantics.environ import Environ
 from perflint.trace.python.semantics.externals import LibraryObject, library_part
 from perflint.trace.python.semantics.passes import passes_since
 from perflint.trace.readings import read_hardware
@@ -38,6 +41,10 @@ if TYPE_CHECKING:
 
 _ROLES = {"thread": Role.THREADS, "ranks": Role.RANKS, "loader": Role.LOADER}
 _REBUILT = "create the pool once, above the loop, and pass it in"
+
+
+# A library's own kinds of pool, each named after its package, with the code that sets one up.
+POOL_KINDS: dict[str, Callable[[Interpreter, Workers, Arguments], None]] = {}
 
 
 def counted_down(vm: Interpreter, setting: Setting, below_one: models.Reading) -> Setting | None:
@@ -77,7 +84,7 @@ class Workers:
         self.pickler = transfers.MULTIPROCESSING
         self.imports = True  # a spawned worker runs the top level of the script again
         self.serial_below = 1
-        self.nests = False  # it is joblib's, whose inner pools use threads and then nothing
+        self.nests = False  # pools of its kind inside it use threads, and then nothing
         self.born, self.used = vm.timeline.place, False
         self.captures: list[tuple[Obj, Span]] = []
         self.prepare: list[Callable[[], object]] = []  # run in each worker before any task
@@ -110,14 +117,14 @@ class Workers:
                 prepare()
             for runtime, limit in self._limits.items():
                 member.choose(runtime, limit)
-            member.joblib_depth += self.nests
+            member.pool_depth += self.nests
             begun = len(timeline.body.loops)
             yield
             if self.role is Role.WORKERS:
                 self._limits = member.single_threaded()
             for _, place in timeline.body.loops[begun:]:
                 place.loops[-1].submitted = submitted
-            member.joblib_depth -= self.nests
+            member.pool_depth -= self.nests
 
     def serve(
         self, vm: Interpreter, work: Callable[[], Obj], tasks: Value, sent: list[tuple[Obj, Span]]
@@ -149,12 +156,13 @@ class Workers:
         if self.start is not Start.THREAD and (share > 1 or passes):
             transfers.copy_into(vm, group, sent, Transfer.PER_TASK, self.pickler)
         result: Obj = UNKNOWN
-        vm.shared.pop("semaphore", None)
+        gates = vm.state(Gates)
+        gates.take()
         with self.inside(vm, group, timeline, tasks):
             worker_startup.unpickle(vm, () if self.start is Start.THREAD else sent)
             result = work()
-        if (semaphore := vm.shared.pop("semaphore", vm.shared.get("admission"))) is not None:
-            size, slots = self.count.value, semaphore.slots
+        if (slots := gates.take() or gates.admitting) is not None:
+            size = self.count.value
             if range_of(slots)[0] < range_of(size)[0]:
                 self.count = Setting("the semaphore", calculate("min", size, slots, slots.origin))
                 add(0)
@@ -294,24 +302,21 @@ def _configure(vm: Interpreter, workers: Workers, model: models.Pool, arguments:
     if model.starts_on_demand:
         workers.env = None
     if model.child_env:
-        workers.env = children.with_defaults(vm.process.env, model.child_env, workers.label)
+        workers.env = with_defaults(vm.process.env, model.child_env, workers.label)
     if model.env and (variables := arguments.first([model.env])):
-        from perflint.trace.python.frameworks.stdlib.system import Environ
-
         environ = Environ(vm, workers.env)
         environ.update(vm, Call(arguments.call.span, [variables.value]))
         workers.env = environ.env(vm)
-    if model.kind.startswith("joblib"):
-        from perflint.trace.python.frameworks.parallel.joblib_backends import choose_backend
-
-        choose_backend(vm, workers, arguments, prefers_threads=model.kind == "joblib_threads")
+    vm.rules.load_frameworks(model.kind.partition("_")[0])
+    if own_rules := POOL_KINDS.get(model.kind):
+        own_rules(vm, workers, arguments)
     for source in model.captures:
         if given := arguments.first([source]):
             workers.captures.append((given.value, given.site or arguments.call.span))
 
     def prepare() -> None:
         for runtime, threads in model.child_threads.items():
-            vm.process.choose(runtime, children.library_limit(runtime, threads, workers.label))
+            vm.process.choose(runtime, library_limit(runtime, threads, workers.label))
         vm.process.is_daemon |= workers.start is not Start.THREAD and model.daemons
         if model.lifetime == "on_tasks" or workers.role is Role.LOADER:
             run_model(vm, model, arguments, "once")

@@ -9,6 +9,8 @@ from perflint.core.data import Data, DataKind
 from perflint.core.job import Capture, Group, Transfer
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN
+from perflint.models.catalogue import fits
+from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.domains.data.graphs import Graph
 from perflint.trace.python.machine.objects import Call, Obj, Object
@@ -25,23 +27,17 @@ MOST_VISITED = 2000
 
 class Pickler(NamedTuple):
     shares: frozenset[DataKind]  # what it passes by reference
-    by_value: bool  # it sends a function's closure and globals along, as cloudpickle does
+    by_value: bool  # it sends a function's closure and globals along, as some picklers do
     task_remedy: str
 
 
-# Importing torch teaches multiprocessing to pass tensors through shared memory.
+# The library of tensors teaches multiprocessing to pass them through shared memory.
 MULTIPROCESSING = Pickler(
     frozenset({DataKind.TENSOR, DataKind.MODEL}),
     False,
     "load it once in each worker through the pool's `initializer` (memory-mapped, if it is an "
     "array), and pass the tasks only an index",
 )
-_WORKER_REMEDIES = {
-    DataKind.ARRAY: "hold it in a torch tensor, which is shared, or pass its path and map the file",
-    DataKind.MEMORY_MAP: "pass the path and open the map in the worker: a map is pickled whole",
-    DataKind.GRAPH: "call `graph.shared_memory(name)` in the parent, and attach to it in each rank "
-    "with `dgl.hetero_from_shared_memory(name)`",
-}
 _ANY_REMEDY = "pass a path and have each worker read only its share, or map the file"
 
 
@@ -92,16 +88,18 @@ def copy_into(
             if data in known or data.varies or not _is_copied(vm, holder, data, pickler):
                 continue
             known.add(data)
-            remedy = _WORKER_REMEDIES.get(data.kind, _ANY_REMEDY)
+            remedy = ROLES.sharing_remedies.get(data.kind.value, _ANY_REMEDY)
             remedy = pickler.task_remedy if transfer is Transfer.PER_TASK else remedy
             group.captures.append(Capture(data, transfer, site, remedy))
 
 
 def _is_copied(vm: Interpreter, holder: Object, data: Data, pickler: Pickler) -> bool:
     if isinstance(holder, Graph):
-        # From DGL 0.8 the formats that exist travel as shared tensors, as PyG's always do.
-        old_dgl = holder.types[0].startswith("dgl.") and (vm.version("dgl") or (1,)) < (0, 8)
-        copied = old_dgl or DataKind.TENSOR not in pickler.shares
+        # The formats that exist travel as shared tensors, except in some old releases.
+        package = holder.types[0].partition(".")[0]
+        releases = ROLES.graphs_pickled_whole.get(package)
+        is_whole = releases is not None and fits(vm.version(package), releases)
+        copied = is_whole or DataKind.TENSOR not in pickler.shares
         holder.copied |= copied and not holder.shared
         return copied and not holder.shared
     if isinstance(holder, Array):

@@ -12,7 +12,7 @@ from perflint.trace.python.machine.frames import Frame, Unwind
 from perflint.trace.python.machine.objects import Call, Obj
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.parsing.tree_cache import load_tree
-from perflint.trace.python.semantics.classes import Class, Instance
+from perflint.trace.python.semantics.classes import Instance
 from perflint.trace.python.semantics.functions import Bound
 from perflint.trace.timeline import Timeline
 
@@ -50,19 +50,10 @@ def unpickle(vm: Interpreter, sent: Iterable[tuple[Obj, Span]]) -> None:
     for value, site in sent:
         for each in (value, *(value.parts() if isinstance(value, Bound) else ())):
             if isinstance(each, Instance) and (own := each.method(vm, "__setstate__", site)):
-                _keep_limits(vm, own, Call(site, [UNKNOWN]))
+                keep_limits(vm, own, Call(site, [UNKNOWN]))
 
 
-def before_each_task(vm: Interpreter, span: Span) -> None:
-    """Keep the thread counts that a Celery task's class sets in `before_start`."""
-    for module in list(vm.importer.modules.values()):
-        classes = [each for each in module.scope.names.values() if isinstance(each, Class)]
-        for hook in filter(None, (each.find(vm, "before_start") for each in classes)):
-            with vm.entering(Frame(module, module.scope)):
-                _keep_limits(vm, hook, Call(span, more_args=True))
-
-
-def _keep_limits(vm: Interpreter, hook: Obj, call: Call) -> None:
+def keep_limits(vm: Interpreter, hook: Obj, call: Call) -> None:
     process, timeline = vm.process, vm.timeline
     process.timeline = Timeline(Body())
     try:

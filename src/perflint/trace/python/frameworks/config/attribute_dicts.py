@@ -9,7 +9,7 @@ from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Unknown
 from perflint.trace.config.words import word_node
 from perflint.trace.python.frameworks.config.loaders import loaded, path_in, read_file
-from perflint.trace.python.frameworks.config.trees import (
+from perflint.trace.python.frameworks.options.trees import (
     MAPPING_TYPES,
     AttributeDict,
     Method,

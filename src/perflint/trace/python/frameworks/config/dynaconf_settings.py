@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Value, number_of
 from perflint.trace.python.frameworks.config.loaders import path_in, read_file
-from perflint.trace.python.frameworks.config.trees import mapping_of
+from perflint.trace.python.frameworks.options.trees import mapping_of
 from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object, string, truth
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.semantics.containers import Dictionary, exact_items

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from perflint.core.lines import Lines
@@ -19,7 +19,6 @@ from perflint.trace.python.semantics.functions import Wrapped, underlying
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_BINDINGS, _UNREAD = "gin bindings", "gin has unread bindings"
 _DEEPEST_INCLUDE = 4
 _STATEMENT = re.compile(
     r"""^(?:include[ \t]+["'](?P<file>[^"'\n]+)"""
@@ -29,11 +28,17 @@ _STATEMENT = re.compile(
 _PLAIN = re.compile(r"""-?[\d.]+|True|False|None|'[^']*'|"[^"]*"|%[\w.]+""")
 
 
+@dataclass(slots=True)
+class _Gin:
+    bindings: dict[str, Obj] = field(default_factory=dict)
+    has_unread: bool = False
+
+
 def _bind(vm: Interpreter, key: str, value: Obj) -> None:
     """A binding within a scope holds only for some calls, so it makes the value unknown."""
     name = ".".join(key.rpartition("/")[2].split(".")[-2:])
     bound = Unknown("gin binds it within a scope") if "/" in key else value
-    vm.shared.setdefault(_BINDINGS, {})[name] = bound
+    vm.state(_Gin).bindings[name] = bound
 
 
 def _read_text(vm: Interpreter, text: str, path: str = "", depth: int = 0) -> None:
@@ -52,7 +57,7 @@ def _read_file(vm: Interpreter, name: Obj, depth: int = 0) -> None:
     path = path_in(vm, name)
     text = vm.files.parse(path, _text) if path and vm.files.is_file(path) else None
     if path is None or text is None or depth > _DEEPEST_INCLUDE:
-        vm.shared[_UNREAD] = True
+        vm.state(_Gin).has_unread = True
     else:
         _read_text(vm, text, path, depth)
 
@@ -69,7 +74,7 @@ def _each(given: Obj) -> tuple[Obj, ...]:
 def _read_bindings(vm: Interpreter, given: Obj) -> None:
     for binding in map(string, _each(given)):
         if binding is None:
-            vm.shared[_UNREAD] = True
+            vm.state(_Gin).has_unread = True
         else:
             _read_text(vm, re.sub(r"(?m)^[ \t]+", "", binding))
 
@@ -91,16 +96,16 @@ def _parse_config(vm: Interpreter, call: Call) -> Obj:
 @intrinsic("gin.bind_parameter")
 def _bind_parameter(vm: Interpreter, call: Call) -> Obj:
     key = string(call.arg(0, "binding_key"))
-    vm.shared[_UNREAD] = vm.shared.get(_UNREAD) or key is None
+    vm.state(_Gin).has_unread |= key is None
     _bind(vm, key or "", call.arg(1, "value"))
     return NONE
 
 
 def _configured(function: Obj, name: str) -> Obj:
     def around(vm: Interpreter, function: Obj, call: Call) -> Obj:
-        if vm.partial or vm.shared.get(_UNREAD):
+        if vm.partial or vm.state(_Gin).has_unread:
             return vm.call(function, replace(call, more_keywords=True))
-        bindings: dict[str, Obj] = vm.shared.get(_BINDINGS, {})
+        bindings = vm.state(_Gin).bindings
         keywords = {
             key.partition(".")[2]: _resolved(value, bindings)
             for key, value in bindings.items()

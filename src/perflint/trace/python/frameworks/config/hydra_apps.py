@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import posixpath
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
@@ -15,9 +16,11 @@ from perflint.trace.config.hydra.overrides import Override, parse_override, swee
 from perflint.trace.config.nodes import Items, Leaf, Node, Table
 from perflint.trace.config.words import split_assignment
 from perflint.trace.python.frameworks.config.loaders import path_in
-from perflint.trace.python.frameworks.config.omega_nodes import HYDRA_NODE, DictConfig
+from perflint.trace.python.frameworks.config.omega_nodes import DictConfig, Resolving
 from perflint.trace.python.frameworks.config.omegaconf_calls import created
-from perflint.trace.python.frameworks.config.trees import (
+from perflint.trace.python.frameworks.options.binding import locate
+from perflint.trace.python.frameworks.options.command_line import Scanned, command_line, scan
+from perflint.trace.python.frameworks.options.trees import (
     DEEPEST,
     Mandatory,
     get_path,
@@ -27,8 +30,6 @@ from perflint.trace.python.frameworks.config.trees import (
     objects_of,
     set_path,
 )
-from perflint.trace.python.frameworks.flags.binding import locate
-from perflint.trace.python.frameworks.flags.command_line import Scanned, command_line, scan
 from perflint.trace.python.machine.objects import (
     FALSE,
     NONE,
@@ -52,7 +53,6 @@ from perflint.trace.python.semantics.functions import Bound, Wrapped, underlying
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_STORED, _FOLDER = "hydra store", "hydra folder"
 _WITH_VALUE = {
     **dict.fromkeys(("config-name", "cn"), "name"),
     **dict.fromkeys(("config-path", "cp"), "path"),
@@ -62,12 +62,18 @@ _WITH_VALUE = {
 _RESERVED = ("_target_", "_partial_", "_args_", "_recursive_", "_convert_")
 
 
+@dataclass(slots=True)
+class _Hydra:
+    stored: dict[str, Source] = field(default_factory=dict)  # in its ConfigStore
+    folder: str | None = None  # the one that `initialize` named
+
+
 def _composed(
     vm: Interpreter, folders: list[str], name: Obj, words: list[Value], span: Span
 ) -> Obj:
     if not isinstance(name, Const):
         return Unknown("the name of Hydra's config is not known")
-    repository = Repository(vm.files, folders, vm.shared.get(_STORED, {}))
+    repository = Repository(vm.files, folders, vm.state(_Hydra).stored)
     if primary := repository.load(text_of(name) or ""):
         repository.extend_by(primary.content, vm.cwd)
     parsed = [parse_override(word, span) for word in words]
@@ -81,7 +87,7 @@ def _composed(
     for override in result.overrides:
         _apply(vm, config, override)
     own = config.entries.pop("hydra", None)
-    own = vm.shared[HYDRA_NODE] = own if isinstance(own, DictConfig) else DictConfig(vm, config)
+    own = vm.state(Resolving).hydra = own if isinstance(own, DictConfig) else DictConfig(vm, config)
     choices = Dictionary(vm, {group: Const(option) for group, option in result.choices.items()})
     set_path(vm, own, ["runtime", "choices"], choices)
     set_path(vm, own, ["runtime", "cwd"], Const(vm.cwd))
@@ -140,7 +146,7 @@ def _main(vm: Interpreter, decorator: Call) -> Obj:
 
 def _own(vm: Interpreter, *keys: str) -> str:
     """A word from Hydra's own settings."""
-    return string(get_path(vm.shared.get(HYDRA_NODE), list(keys))) or ""
+    return string(get_path(vm.state(Resolving).hydra, list(keys))) or ""
 
 
 def _launcher(vm: Interpreter, line: Scanned) -> str:
@@ -152,7 +158,7 @@ def _launcher(vm: Interpreter, line: Scanned) -> str:
 
 def _runs(vm: Interpreter, words: list[Value]) -> Value:
     """How many runs the sweeper hands to the launcher at once."""
-    sweeper = get_path(vm.shared[HYDRA_NODE], ["sweeper"])
+    sweeper = get_path(vm.state(Resolving).hydra, ["sweeper"])
     kind = _own(vm, "sweeper", "_target_") or _own(vm, "runtime", "choices", "hydra/sweeper")
     if kind and "basic" not in kind.lower():
         return scalar(get_path(sweeper, ["n_jobs"]) or Const(1))
@@ -163,7 +169,7 @@ def _runs(vm: Interpreter, words: list[Value]) -> Value:
 
 
 def _run_in_joblib(vm: Interpreter, function: Obj, config: Obj, runs: Value, span: Span) -> Obj:
-    n_jobs = get_path(vm.shared[HYDRA_NODE], ["launcher", "n_jobs"]) or Const(-1)
+    n_jobs = get_path(vm.state(Resolving).hydra, ["launcher", "n_jobs"]) or Const(-1)
     keywords = {"n_jobs": n_jobs, "backend": Const("loky")}
     parallel = vm.call(vm.importer.resolve("joblib.Parallel", span), Call(span, [], keywords))
     part = library_part(parallel)
@@ -176,7 +182,7 @@ def _submit(vm: Interpreter, function: Obj, config: Obj, span: Span) -> Obj:
     """The submitit launcher runs each job inside the allocation that `hydra.launcher` asks for."""
     executor = vm.call(vm.importer.resolve("submitit.AutoExecutor", span), Call(span))
     asked = Call(span)
-    asked.spread_keywords(vm, get_path(vm.shared[HYDRA_NODE], ["launcher"]) or Dictionary(vm))
+    asked.spread_keywords(vm, get_path(vm.state(Resolving).hydra, ["launcher"]) or Dictionary(vm))
     asked.keywords = {key: value for key, value in asked.keywords.items() if not is_none(value)}
     asked.sites = {key: value.origin.span or span for key, value in asked.keywords.items()}
     vm.call_method(executor, "update_parameters", asked)
@@ -184,7 +190,7 @@ def _submit(vm: Interpreter, function: Obj, config: Obj, span: Span) -> Obj:
 
 
 def _set_environment(vm: Interpreter, span: Span) -> None:
-    wanted = mapping_of(get_path(vm.shared.get(HYDRA_NODE), ["job", "env_set"]))
+    wanted = mapping_of(get_path(vm.state(Resolving).hydra, ["job", "env_set"]))
     for name, value in wanted.known().items() if wanted else ():
         environ = vm.importer.resolve("os.environ", span)
         if isinstance(environ, Object):
@@ -195,14 +201,14 @@ def _set_environment(vm: Interpreter, span: Span) -> None:
 def _initialize(vm: Interpreter, call: Call) -> Obj:
     path = call.arg(0, "config_path", call.keywords.get("config_dir", NONE))
     home = os.path.dirname(call.span.path)
-    vm.shared[_FOLDER] = home if is_none(path) else path_in(vm, path, home)
+    vm.state(_Hydra).folder = home if is_none(path) else path_in(vm, path, home)
     return NONE
 
 
 @intrinsic("hydra.initialize_config_module")
 def _initialize_module(vm: Interpreter, call: Call) -> Obj:
     found = vm.importer.locate(string(call.arg(0, "config_module")) or "?")
-    vm.shared[_FOLDER] = found and found.removesuffix("__init__.py")
+    vm.state(_Hydra).folder = found and found.removesuffix("__init__.py")
     return NONE
 
 
@@ -210,7 +216,7 @@ def _initialize_module(vm: Interpreter, call: Call) -> Obj:
 def _compose(vm: Interpreter, call: Call) -> Obj:
     listed = call.arg(1, "overrides", NONE)
     words = [] if is_none(listed) else command_line(vm, listed).with_doubt()
-    folders = list(filter(None, [vm.shared.get(_FOLDER)]))
+    folders = list(filter(None, [vm.state(_Hydra).folder]))
     return _composed(vm, folders, call.arg(0, "config_name", NONE), words, call.span)
 
 
@@ -228,7 +234,7 @@ def _store(vm: Interpreter, call: Call) -> Obj:
     if name := string(call.arg(0, "name")):
         path = posixpath.join(string(call.get(2, "group")) or "", name.removesuffix(".yaml"))
         content = _as_node(created(vm, call.arg(1, "node")), call.span, 0)
-        vm.shared.setdefault(_STORED, {})[path] = Source(content, string(call.get(3, "package")))
+        vm.state(_Hydra).stored[path] = Source(content, string(call.get(3, "package")))
     return NONE
 
 

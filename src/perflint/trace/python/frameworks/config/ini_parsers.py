@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar
 
 from perflint.core.values import UNKNOWN, Const, Unknown
-from perflint.trace.python.frameworks.config.fields import converted
 from perflint.trace.python.frameworks.config.loaders import loaded
-from perflint.trace.python.frameworks.config.trees import (
+from perflint.trace.python.frameworks.options.fields import converted
+from perflint.trace.python.frameworks.options.trees import (
     AttributeDict,
     Method,
     mapping_of,

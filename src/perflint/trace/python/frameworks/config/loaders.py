@@ -12,7 +12,7 @@ from perflint.trace.config.nodes import Node
 from perflint.trace.config.read import read_documents
 from perflint.trace.config.words import word_node
 from perflint.trace.python.domains.data import loading
-from perflint.trace.python.frameworks.config.trees import copied, objects_of
+from perflint.trace.python.frameworks.options.trees import copied, objects_of
 from perflint.trace.python.machine.objects import (
     NONE,
     Call,

@@ -11,7 +11,8 @@ from perflint.trace.config.words import split_assignment, word_node
 from perflint.trace.python.frameworks.config.attribute_dicts import register
 from perflint.trace.python.frameworks.config.loaders import path_in, read_file
 from perflint.trace.python.frameworks.config.runner_files import note_use
-from perflint.trace.python.frameworks.config.trees import (
+from perflint.trace.python.frameworks.options.command_line import command_line
+from perflint.trace.python.frameworks.options.trees import (
     AttributeDict,
     Method,
     copied,
@@ -23,7 +24,6 @@ from perflint.trace.python.frameworks.config.trees import (
     objects_of,
     set_path,
 )
-from perflint.trace.python.frameworks.flags.command_line import command_line
 from perflint.trace.python.machine.frames import Frame, Scope
 from perflint.trace.python.machine.objects import NONE, Call, Obj, Object, is_none, string, truth
 from perflint.trace.python.machine.registry import intrinsic

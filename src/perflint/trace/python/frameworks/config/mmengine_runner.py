@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown
 from perflint.trace.python.evaluation import loops
 from perflint.trace.python.frameworks.config.mmengine_configs import ConfigLoader
-from perflint.trace.python.frameworks.config.trees import get_path, keywords_of, mapping_of
-from perflint.trace.python.frameworks.flags.binding import locate
+from perflint.trace.python.frameworks.options.binding import locate
+from perflint.trace.python.frameworks.options.trees import get_path, keywords_of, mapping_of
 from perflint.trace.python.machine.frames import Flow
+from perflint.trace.python.machine.launch import Launch
 from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object, is_none, string
 from perflint.trace.python.machine.registry import (
     base_constructor,
@@ -24,7 +26,6 @@ from perflint.trace.python.semantics.containers import exact_items
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_REGISTERED = "mmengine modules"
 _ROOT_REGISTRIES = ("RUNNERS", "DATASETS", "TRANSFORMS", "MODELS", "HOOKS", "FUNCTIONS")
 _RUNNERS = (
     "mmengine.runner.Runner",
@@ -32,6 +33,12 @@ _RUNNERS = (
     "mmengine.runner.FlexibleRunner",
 )
 _LOADER_KEYS = ("batch_size", "num_workers", "persistent_workers", "pin_memory", "prefetch_factor")
+
+
+@dataclass(slots=True)
+class _Registries:
+    modules: dict[str | None, Obj] = field(default_factory=dict)  # of all registries, by name
+    datasets: _Registry | None = None
 
 
 class _Registry(Object):
@@ -54,7 +61,7 @@ class _Registry(Object):
         name = string(kind)
         if name is None:
             return kind
-        registered: dict[str, Obj] = vm.shared.setdefault(_REGISTERED, {})
+        registered = vm.state(_Registries).modules
         short = name.rpartition(".")[2]
         for location in self.locations if short not in registered else ():
             locate(vm, location, span)
@@ -76,7 +83,7 @@ def _register(vm: Interpreter, call: Call) -> Obj:
     def register(vm: Interpreter, use: Call) -> Obj:
         module = use.arg(0)
         name = string(call.get(0, "name")) or string(vm.attribute(module, "__name__", call.span))
-        vm.shared.setdefault(_REGISTERED, {})[name] = module
+        vm.state(_Registries).modules[name] = module
         return module
 
     module = call.get(2, "module") or call.get(0)
@@ -89,7 +96,7 @@ def _register(vm: Interpreter, call: Call) -> Obj:
 def _registry(vm: Interpreter, call: Call) -> Obj:
     made = _Registry(exact_items(call.get(None, "locations")) or ())
     if string(call.get(0, "name")) == "dataset":
-        vm.shared["mmengine datasets"] = made
+        vm.state(_Registries).datasets = made
     return made
 
 
@@ -115,7 +122,7 @@ def _loader(vm: Interpreter, described: Obj, span: Span) -> Obj:
     keywords = {key: found for key in _LOADER_KEYS if (found := get_path(described, [key]))}
     dataset = get_path(described, ["dataset"]) or UNKNOWN
     if mapping_of(dataset):
-        dataset = vm.shared.get("mmengine datasets", _Registry()).build(vm, Call(span, [dataset]))
+        dataset = (vm.state(_Registries).datasets or _Registry()).build(vm, Call(span, [dataset]))
     # The loader is written in the config, so that is where it is reported.
     workers = keywords.get("num_workers")
     sites = {key: value.origin.span for key, value in keywords.items() if value.origin.span}
@@ -159,7 +166,8 @@ def run_config(vm: Interpreter, path: str) -> None:
     """What `Runner.from_cfg` would start for a config that no launch line names."""
     span = Span(path, 1, 1, 1, 1)
     config = ConfigLoader(vm).load(path)
-    vm.expects_launcher = vm.needs_launcher = True
+    launch = vm.state(Launch)
+    launch.expects_launcher = launch.needs_launcher = True
     stage = "train" if get_path(config, ["train_dataloader"]) else "test"
     vm.call_method(_Runner(vm, config, span), stage, Call(span))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from perflint.core.arithmetic import calculate
@@ -18,8 +18,8 @@ from perflint.trace.config.hydra.interpolation import (
     parse_template,
 )
 from perflint.trace.config.words import typed
-from perflint.trace.python.frameworks.config.fields import as_mapping
-from perflint.trace.python.frameworks.config.trees import (
+from perflint.trace.python.frameworks.options.fields import as_mapping
+from perflint.trace.python.frameworks.options.trees import (
     MAPPING_TYPES,
     AttributeDict,
     Mandatory,
@@ -34,12 +34,20 @@ from perflint.trace.python.semantics.externals import External
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-RESOLVERS = "omegaconf resolvers"  # the key, in `vm.shared`, of those that the code registered
-HYDRA_NODE = "hydra node"
 _MOST_STEPS = 200  # for one read: interpolations may form a cycle, or double at each step
 _MOST_NESTED = 20
 _LONGEST_TEXT = 10_000
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//"}
+
+
+@dataclass(slots=True)
+class Resolving:
+    """What interpolations can read, and how far the current one has gone."""
+
+    resolvers: dict[str, Obj] = field(default_factory=dict)  # those that the code registered
+    hydra: Obj | None = None  # Hydra's own settings
+    depth: int = 0
+    steps: int = 0
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -99,15 +107,15 @@ class DictConfig(AttributeDict):
                 return Sequence(self.vm, value.content._replace(items=items), origin=value.origin)
         if not isinstance(value, Interpolated):
             return value
-        template, shared = parse_template(value.text), self.vm.shared
-        depth, steps = shared.get(Interpolated, (0, 0))
+        template, state = parse_template(value.text), self.vm.state(Resolving)
+        depth, steps = state.depth, state.steps
         if template is None or depth > _MOST_NESTED or steps > _MOST_STEPS:
             return Unknown(value.reason, value.origin)
-        shared[Interpolated] = (depth + 1, steps + 1)
+        state.depth, state.steps = depth + 1, steps + 1
         try:
             return _Reading(self, value.origin).template(template)
         finally:
-            shared[Interpolated] = (depth, shared[Interpolated][1] if depth else 0)
+            state.depth, state.steps = depth, state.steps if depth else 0
 
     def select(self, path: str) -> Obj | None:
         """A key from the root, or after leading dots, from this node and its parents."""
@@ -155,7 +163,7 @@ class _Reading:
 
     def resolver(self, call: Resolver) -> Obj:
         vm = self.node.vm
-        custom = vm.shared.get(RESOLVERS, {}).get(call.name)
+        custom = vm.state(Resolving).resolvers.get(call.name)
         if isinstance(custom, External) and custom.name == "builtins.eval" and call.arguments:
             return self.arithmetic(call.arguments[0].template)
         args = [self.argument(argument) for argument in call.arguments]
@@ -171,7 +179,7 @@ class _Reading:
         elif call.name in ("oc.decode", "oc.create") and args:
             found = args[0] if isinstance(args[0], Object) else typed(args[0])
         elif call.name == "hydra" and first is not None:
-            found = get_path(vm.shared.get(HYDRA_NODE), keys_of(first))
+            found = get_path(vm.state(Resolving).hydra, keys_of(first))
         return found or self.unknown(f"what ${{{call.name}:{first or ''}}} gives is not known")
 
     def arithmetic(self, template: Template) -> Value:

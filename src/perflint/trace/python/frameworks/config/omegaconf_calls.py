@@ -9,8 +9,9 @@ from perflint.core.values import UNKNOWN, Const, Unknown, Value
 from perflint.trace.config.hydra.interpolation import keys_of
 from perflint.trace.config.words import split_assignment, word_node
 from perflint.trace.python.frameworks.config.loaders import loaded
-from perflint.trace.python.frameworks.config.omega_nodes import RESOLVERS, DictConfig
-from perflint.trace.python.frameworks.config.trees import (
+from perflint.trace.python.frameworks.config.omega_nodes import DictConfig, Resolving
+from perflint.trace.python.frameworks.options.command_line import command_line
+from perflint.trace.python.frameworks.options.trees import (
     Mandatory,
     copied,
     get_path,
@@ -19,7 +20,6 @@ from perflint.trace.python.frameworks.config.trees import (
     set_path,
     set_spelt_path,
 )
-from perflint.trace.python.frameworks.flags.command_line import command_line
 from perflint.trace.python.machine.objects import (
     NONE,
     Call,
@@ -135,7 +135,7 @@ def _is_config(vm: Interpreter, call: Call) -> Obj:
 def _register(vm: Interpreter, call: Call) -> Obj:
     resolver = call.arg(1, "resolver")
     if (name := string(call.arg(0, "name"))) and not is_none(resolver):
-        vm.shared.setdefault(RESOLVERS, {})[name] = resolver
+        vm.state(Resolving).resolvers[name] = resolver
     return NONE
 
 

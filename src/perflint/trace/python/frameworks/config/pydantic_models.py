@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value
 from perflint.trace.config.read import read_dotenv
-from perflint.trace.python.frameworks.config.fields import (
+from perflint.trace.python.frameworks.config.loaders import loaded, path_in
+from perflint.trace.python.frameworks.config.record_classes import RecordMethods, as_dictionary
+from perflint.trace.python.frameworks.options.binding import Binder
+from perflint.trace.python.frameworks.options.fields import (
     MODELS,
     SETTINGS,
     Field,
     FieldSpec,
     record_fields,
 )
-from perflint.trace.python.frameworks.config.loaders import loaded, path_in
-from perflint.trace.python.frameworks.config.record_classes import RecordMethods, as_dictionary
-from perflint.trace.python.frameworks.config.trees import (
+from perflint.trace.python.frameworks.options.trees import (
     keywords_of,
     mapping_of,
     merge_into,
     set_path,
 )
-from perflint.trace.python.frameworks.flags.binding import Binder
 from perflint.trace.python.machine.frames import Frame
 from perflint.trace.python.machine.objects import (
     NONE,

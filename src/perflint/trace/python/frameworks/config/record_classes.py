@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown
-from perflint.trace.python.frameworks.config.fields import (
+from perflint.trace.python.frameworks.options.fields import (
     NAMED_TUPLES,
     Factory,
     Field,
@@ -15,7 +15,7 @@ from perflint.trace.python.frameworks.config.fields import (
     is_record,
     record_fields,
 )
-from perflint.trace.python.frameworks.config.trees import Mandatory
+from perflint.trace.python.frameworks.options.trees import Mandatory
 from perflint.trace.python.machine.objects import (
     TRUE,
     Call,
@@ -27,7 +27,12 @@ from perflint.trace.python.machine.objects import (
     string,
     truth,
 )
-from perflint.trace.python.machine.registry import base_constructor, intrinsic, intrinsic_value
+from perflint.trace.python.machine.registry import (
+    base_constructor,
+    class_attribute,
+    intrinsic,
+    intrinsic_value,
+)
 from perflint.trace.python.semantics.classes import Class, Instance
 from perflint.trace.python.semantics.containers import OTHER_KEYS, Dictionary, exact_items, sequence
 
@@ -154,8 +159,8 @@ def _fields(vm: Interpreter, call: Call) -> Obj:
     return sequence(vm, (described(vm, field) for field in record_fields(vm, cls)), "tuple")
 
 
-def fields_by_name(vm: Interpreter, cls: Class) -> Obj | None:
-    """`__dataclass_fields__`"""
+@class_attribute("__dataclass_fields__")
+def _fields_by_name(vm: Interpreter, cls: Class) -> Obj | None:
     if not cls.is_closed(vm):
         return UNKNOWN
     if not is_record(vm, cls):

@@ -10,7 +10,8 @@ from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Value, labelled, text_of
 from perflint.trace.config.words import split_assignment, word_node
 from perflint.trace.python.frameworks.config.loaders import loaded
-from perflint.trace.python.frameworks.config.trees import (
+from perflint.trace.python.frameworks.options.command_line import UNREAD, command_line, scan
+from perflint.trace.python.frameworks.options.trees import (
     copied,
     keywords_of,
     mapping_of,
@@ -18,7 +19,6 @@ from perflint.trace.python.frameworks.config.trees import (
     objects_of,
     set_path,
 )
-from perflint.trace.python.frameworks.flags.command_line import UNREAD, command_line, scan
 from perflint.trace.python.machine.frames import Frame, Scope
 from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object, is_none, string
 from perflint.trace.python.machine.registry import intrinsic

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const
-from perflint.trace.python.frameworks.stdlib.system import Environ
 from perflint.trace.python.machine.objects import Call, Native, Obj, Object
 from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.semantics.environ import Environ
 from perflint.trace.python.semantics.externals import External
 
 if TYPE_CHECKING:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Unknown
 from perflint.trace.python.frameworks.config.loaders import loaded
-from perflint.trace.python.frameworks.config.trees import AttributeDict, merge_into
+from perflint.trace.python.frameworks.options.trees import AttributeDict, merge_into
 from perflint.trace.python.machine.objects import NONE, Call, Obj, string
 from perflint.trace.python.machine.registry import intrinsic, intrinsic_value
 from perflint.trace.python.semantics.containers import OTHER_KEYS, Dictionary
@@ -15,16 +16,20 @@ from perflint.trace.python.semantics.containers import OTHER_KEYS, Dictionary
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_CONFIG, _SWEPT = "wandb config", "wandb sweep"
+
+@dataclass(slots=True)
+class _Run:
+    config: Obj = UNKNOWN
+    is_swept: bool = False
 
 
 @intrinsic("wandb.init")
 def _init(vm: Interpreter, call: Call) -> Obj:
-    config = vm.shared[_CONFIG] = AttributeDict(vm)
+    config = vm.state(_Run).config = AttributeDict(vm)
     config.entries[OTHER_KEYS] = Unknown("a sweep may set it")
     given = call.arg(None, "config", NONE)
     merge_into(vm, config, loaded(vm, given, "yaml", is_path=True) if string(given) else given)
-    if vm.shared.get(_SWEPT):
+    if vm.state(_Run).is_swept:
         config.invalidate(vm, "a sweep may set it")
     run = Dictionary(vm, {"config": config}, attributes=True)
     run.entries[OTHER_KEYS] = UNKNOWN
@@ -33,11 +38,10 @@ def _init(vm: Interpreter, call: Call) -> Obj:
 
 @intrinsic("wandb.agent")
 def _agent(vm: Interpreter, call: Call) -> Obj:
-    vm.shared[_SWEPT] = True
+    vm.state(_Run).is_swept = True
     return vm.call(call.arg(1, "function"), Call(call.span))
 
 
 @intrinsic_value("wandb.config")
 def _config(vm: Interpreter, span: Span) -> Obj:
-    config: Obj = vm.shared.get(_CONFIG, UNKNOWN)
-    return config
+    return vm.state(_Run).config

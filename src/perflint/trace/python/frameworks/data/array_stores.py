@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.data import Data, DataKind
@@ -20,6 +21,12 @@ if TYPE_CHECKING:
 _REMEDY = "keep the store open and slice one sample at a time, in place of reading all of it"
 
 
+@dataclass(slots=True)
+class _Stores:
+    # By file: the array that stands for it, or None if none may.
+    reads: dict[str, Data | None] = field(default_factory=dict)
+
+
 @intrinsic("h5py.File", "zarr.open", "zarr.open_array", "zarr.open_group")
 def _open(vm: Interpreter, call: Call) -> Obj:
     given = call.get(0, "name") or call.arg(None, "store")
@@ -28,7 +35,7 @@ def _open(vm: Interpreter, call: Call) -> Obj:
         data = loading.describe(vm, DataKind.ARRAY, path, call.span)
         data.remedy = 'drop driver="core", which reads the whole file into memory'
         loading.record(vm, data, path, "h5py.File", deserialises=False)
-        vm.shared.setdefault("array stores", {})[text.spelling(path)] = None  # counted already
+        vm.state(_Stores).reads[text.spelling(path)] = None  # counted already
     return Store(path)
 
 
@@ -60,7 +67,7 @@ class Store(loading.OnDisk):
             return Array(vm, DataKind.ARRAY)
         # Only the file's size is known. The first array that is read whole stands for the file,
         # unless another is read piece by piece: then that is the bulk, and this was its labels.
-        reads: dict[str, Data | None] = vm.shared.setdefault("array stores", {})
+        reads = vm.state(_Stores).reads
         name = text.spelling(self.path)
         if not _is_everything(key):
             if (labels := reads.get(name)) is not None:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown
-from perflint.trace.python.frameworks.config.fields import converted, named
 from perflint.trace.python.frameworks.config.loaders import path_in
-from perflint.trace.python.frameworks.config.trees import mapping_of, set_path
-from perflint.trace.python.frameworks.flags.command_line import (
+from perflint.trace.python.frameworks.options.command_line import (
     UNREAD,
     Scanned,
     Words,
@@ -18,6 +17,8 @@ from perflint.trace.python.frameworks.flags.command_line import (
     flag_default,
     scan,
 )
+from perflint.trace.python.frameworks.options.fields import converted, named
+from perflint.trace.python.frameworks.options.trees import mapping_of, set_path
 from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object, string
 from perflint.trace.python.machine.registry import intrinsic, intrinsic_value
 from perflint.trace.python.semantics.containers import sequence
@@ -129,11 +130,16 @@ class _Holder(Object):
             _flags(vm, span).set_attribute(vm, self.name, value, span)
 
 
+@dataclass(slots=True)
+class _Defined:
+    flags: _FlagValues | None = None
+
+
 def _flags(vm: Interpreter, span: Span) -> _FlagValues:
-    if _FlagValues not in vm.shared:
-        vm.shared[_FlagValues] = _FlagValues(vm)
-    flags: _FlagValues = vm.shared[_FlagValues]
-    return flags
+    defined = vm.state(_Defined)
+    if defined.flags is None:
+        defined.flags = _FlagValues(vm)
+    return defined.flags
 
 
 intrinsic_value(*(f"{home}.FLAGS" for home in _HOMES))(_flags)

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, text_of
-from perflint.trace.python.frameworks.config.fields import FieldSpec, converted, named, parameters
-from perflint.trace.python.frameworks.flags.command_line import (
+from perflint.trace.python.frameworks.options.command_line import (
     MANY,
     UNREAD,
     CommandLine,
@@ -19,6 +18,7 @@ from perflint.trace.python.frameworks.flags.command_line import (
     flag_default,
     scan,
 )
+from perflint.trace.python.frameworks.options.fields import FieldSpec, converted, named, parameters
 from perflint.trace.python.machine.objects import (
     FALSE,
     NONE,
@@ -40,8 +40,17 @@ from perflint.trace.python.semantics.functions import Function, Wrapped, underly
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_PENDING, _CONTEXT = "click parameters", "click context"
 _DEEPEST_GROUP = 6
+
+
+@dataclass(slots=True)
+class _Click:
+    pending: list[_Parameter] = field(default_factory=list)  # for the next command that is made
+    context: Obj = UNKNOWN
+
+    def take_pending(self) -> list[_Parameter]:
+        taken, self.pending = self.pending, []
+        return taken
 
 
 def _click(*names: str) -> list[str]:
@@ -151,7 +160,7 @@ def _decorator(is_option: bool) -> Callable[[Interpreter, Call], Obj]:
         def attach(vm: Interpreter, use: Call) -> Obj:
             # Decorators run one after another, so these belong to the next command made,
             # whatever wrappers lie between.
-            vm.shared.setdefault(_PENDING, []).insert(0, _declare(call, is_option))
+            vm.state(_Click).pending.insert(0, _declare(call, is_option))
             return use.arg(0)
 
         return Native(attach)
@@ -194,7 +203,7 @@ class _Command(Object):
         context.entries["ensure_object"] = Native(lambda vm, c: _ensure_object(vm, context, c))
         context.entries["invoke"] = Native(_invoke)
         context.entries[OTHER_KEYS] = UNKNOWN
-        vm.shared[_CONTEXT] = context
+        vm.state(_Click).context = context
         return self.run(vm, command_line(vm, call.arg(0, "args", NONE)), call.span, 0)
 
     def run(self, vm: Interpreter, line: CommandLine, span: Span, depth: int) -> Obj:
@@ -248,7 +257,7 @@ def _define(vm: Interpreter, call: Call, parent: _Command | None, is_callback: b
         if parent is not None and is_callback:
             parent.function = function
             return function
-        command = _Command(function, None if under_typer else vm.shared.pop(_PENDING, []))
+        command = _Command(function, None if under_typer else vm.state(_Click).take_pending())
         own_name = (own.node.name if (own := underlying(function)) else "").replace("_", "-")
         command.name = string(call.get(0, "name")) or own_name
         if parent is not None:
@@ -278,8 +287,7 @@ def _pass_object(vm: Interpreter, call: Call) -> Obj:
 
 @intrinsic(*_click("get_current_context"))
 def _context(vm: Interpreter, call: Call) -> Obj:
-    context: Obj = vm.shared.get(_CONTEXT, UNKNOWN)
-    return context
+    return vm.state(_Click).context
 
 
 @intrinsic("typer.Typer")
@@ -313,7 +321,7 @@ def _typer_parameters(vm: Interpreter, function: Obj, under_typer: bool) -> list
     for each in parameters(vm, function) if under_typer else ():
         spec, default, words = each.spec(vm), each.default(vm), each.type_words()
         if "context" in words:
-            context = vm.shared.get(_CONTEXT, UNKNOWN)
+            context = vm.state(_Click).context
             declared.append(_Parameter(each.name, ("",), (), 0, context, set()))
             continue
         spelt = each.name.replace("_", "-")

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import Const, Unknown, text_of
-from perflint.trace.python.frameworks.config.trees import (
+from perflint.trace.python.frameworks.flags.typed_parsers import file_settings
+from perflint.trace.python.frameworks.options.binding import Binder, init_arguments, locate
+from perflint.trace.python.frameworks.options.command_line import (
+    UNREAD,
+    Scanned,
+    Words,
+    command_line,
+    scan,
+)
+from perflint.trace.python.frameworks.options.trees import (
     AttributeDict,
     get_path,
     mapping_of,
@@ -14,15 +23,6 @@ from perflint.trace.python.frameworks.config.trees import (
     set_path,
     set_spelt_path,
 )
-from perflint.trace.python.frameworks.flags.binding import Binder, init_arguments, locate
-from perflint.trace.python.frameworks.flags.command_line import (
-    UNREAD,
-    Scanned,
-    Words,
-    command_line,
-    scan,
-)
-from perflint.trace.python.frameworks.flags.typed_parsers import file_settings
 from perflint.trace.python.machine.objects import (
     NONE,
     TRUE,

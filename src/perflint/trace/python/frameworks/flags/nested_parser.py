@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Unknown
-from perflint.trace.python.frameworks.config.fields import parameters
-from perflint.trace.python.frameworks.config.trees import (
+from perflint.trace.python.frameworks.flags.typed_parsers import with_files
+from perflint.trace.python.frameworks.options.argparse_flags import Flag, Parser
+from perflint.trace.python.frameworks.options.binding import Binder
+from perflint.trace.python.frameworks.options.command_line import command_line, scan
+from perflint.trace.python.frameworks.options.fields import parameters
+from perflint.trace.python.frameworks.options.trees import (
     AttributeDict,
     get_path,
     mapping_of,
     merge_into,
     set_path,
 )
-from perflint.trace.python.frameworks.flags.argparse_flags import Flag, Parser
-from perflint.trace.python.frameworks.flags.binding import Binder
-from perflint.trace.python.frameworks.flags.command_line import command_line, scan
-from perflint.trace.python.frameworks.flags.typed_parsers import with_files
 from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, string
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.semantics.classes import Class

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
-from perflint.trace.python.frameworks.flags.argparse_flags import Parser
+from perflint.trace.python.frameworks.options.argparse_flags import Parser
 from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, string
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.semantics.containers import sequence

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, text_of
-from perflint.trace.python.frameworks.config.fields import parameters
-from perflint.trace.python.frameworks.flags.binding import Binder
-from perflint.trace.python.frameworks.flags.command_line import (
+from perflint.trace.python.frameworks.options.binding import Binder
+from perflint.trace.python.frameworks.options.command_line import (
     MANY,
     UNREAD,
     command_line,
     scan,
     settings_of,
 )
+from perflint.trace.python.frameworks.options.fields import parameters
 from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object
 from perflint.trace.python.machine.registry import base_constructor, intrinsic
 from perflint.trace.python.semantics.classes import Class, Instance

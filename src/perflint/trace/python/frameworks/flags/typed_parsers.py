@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value, text_of
-from perflint.trace.python.frameworks.config.fields import FieldSpec, is_record, parameters
 from perflint.trace.python.frameworks.config.loaders import loaded
-from perflint.trace.python.frameworks.config.trees import mapping_of, merge_into
-from perflint.trace.python.frameworks.flags.argparse_flags import Parser
-from perflint.trace.python.frameworks.flags.binding import Binder
-from perflint.trace.python.frameworks.flags.command_line import (
+from perflint.trace.python.frameworks.options.argparse_flags import Parser
+from perflint.trace.python.frameworks.options.binding import Binder
+from perflint.trace.python.frameworks.options.command_line import (
     MANY,
     Scanned,
     Words,
@@ -20,6 +18,8 @@ from perflint.trace.python.frameworks.flags.command_line import (
     scan,
     settings_of,
 )
+from perflint.trace.python.frameworks.options.fields import FieldSpec, is_record, parameters
+from perflint.trace.python.frameworks.options.trees import mapping_of, merge_into
 from perflint.trace.python.machine.objects import (
     NONE,
     Call,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.lines import Lines
 from perflint.core.values import UNKNOWN, Const, Origin, Unknown
-from perflint.trace.python.frameworks.flags.command_line import UNREAD, command_line, scan
+from perflint.trace.python.frameworks.options.command_line import UNREAD, command_line, scan
 from perflint.trace.python.machine.objects import FALSE, NONE, Call, Obj, string
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.semantics.containers import OTHER_KEYS, Dictionary, exact_items, sequence

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ from perflint.core.values import (
 )
 from perflint.trace.python.domains.data import tensors
 from perflint.trace.python.domains.workers import callbacks, children, pools, transfers
+from perflint.trace.python.machine.library_limits import with_defaults
 from perflint.trace.python.machine.objects import (
     NONE,
     Call,
@@ -53,9 +55,11 @@ _NANNY = ("distributed.nanny.pre-spawn-environ.", "distributed.nanny.environ.")
 Task = tuple[Obj, Call]
 
 
-def _pending(vm: Interpreter) -> list[Task]:
-    tasks: list[Task] = vm.shared.setdefault("dask tasks", [])
-    return tasks
+@dataclass(slots=True)
+class _Dask:
+    tasks: list[Task] = field(default_factory=list)  # not yet computed
+    config: dict[str, Obj] = field(default_factory=dict)
+    client: Cluster | None = None
 
 
 def _default_cpus(vm: Interpreter) -> Value:
@@ -86,7 +90,7 @@ class Collection(Object):
             return UNKNOWN
 
         vm.process.load("openblas", call.span)
-        _pending(vm).append((Native(block), Call(call.span)))
+        vm.state(_Dask).tasks.append((Native(block), Call(call.span)))
         return self
 
     def unpack(self, vm: Interpreter, count: int, span: Span) -> list[Obj] | None:
@@ -94,7 +98,7 @@ class Collection(Object):
 
     def call(self, vm: Interpreter, call: Call) -> Obj:
         if underlying(call.arg(0)) is not None:
-            _pending(vm).append((call.args[0], Call(call.span, more_args=True)))
+            vm.state(_Dask).tasks.append((call.args[0], Call(call.span, more_args=True)))
         return self
 
     def item(self, vm: Interpreter, key: Obj, span: Span) -> Obj:
@@ -119,7 +123,7 @@ def _delayed(vm: Interpreter, call: Call) -> Obj:
         return Native(_delayed)
 
     def defer(vm: Interpreter, call: Call) -> Obj:
-        _pending(vm).append((function, _for_a_task(vm, call)))
+        vm.state(_Dask).tasks.append((function, _for_a_task(vm, call)))
         return Collection()
 
     return Native(defer) if underlying(function) else Collection()
@@ -132,16 +136,16 @@ def _for_a_task(vm: Interpreter, call: Call) -> Call:
 
 
 def _compute(vm: Interpreter, call: Call, default: str = "threads") -> Obj:
-    tasks, vm.shared["dask tasks"] = _pending(vm), []
+    tasks, vm.state(_Dask).tasks = vm.state(_Dask).tasks, []
     options: dict[str, Obj] = {
         name: setting.value
         for name in ("scheduler", "num_workers")
         if (setting := vm.process.env.variables.get(f"DASK_{name.upper()}"))
     }
-    options.update({**vm.shared.get("dask config", {}), **call.keywords})
+    options.update({**vm.state(_Dask).config, **call.keywords})
     if "pool" in options:
         options["num_workers"] = Unknown("it is the size of the pool that Dask is given")
-    cluster = vm.shared.get("dask client")
+    cluster = vm.state(_Dask).client
     if cluster is not None and "scheduler" not in options:
         cluster.run(vm, tasks, call.span, UNKNOWN).wait(vm)
         return UNKNOWN
@@ -175,8 +179,8 @@ def _sent(tasks: list[Task]) -> list[tuple[Obj, Span]]:
 @intrinsic("dask.config.set")
 def _configure(vm: Interpreter, call: Call) -> Obj:
     given = call.args[0].known() if call.args and isinstance(call.args[0], Dictionary) else {}
-    before = vm.shared.get("dask config", {})
-    vm.shared["dask config"] = {**before, **given, **call.keywords}
+    before = vm.state(_Dask).config
+    vm.state(_Dask).config = {**before, **given, **call.keywords}
     return _Configured(before)
 
 
@@ -188,13 +192,13 @@ class _Configured(Object):
 
     def manage(self, vm: Interpreter, body: Callable[[Obj], None], span: Span) -> None:
         body(self)
-        vm.shared["dask config"] = self.before
+        vm.state(_Dask).config = self.before
 
 
 def _worker_variables(vm: Interpreter, call: Call) -> Iterator[Setting]:
     given = call.get(None, "env")
     named = dict(given.known()) if isinstance(given, Dictionary) else {}
-    for key, value in vm.shared.get("dask config", {}).items():
+    for key, value in vm.state(_Dask).config.items():
         if str(key).startswith(_NANNY):
             named[key.rpartition(".")[2]] = value
     for name, value in named.items():
@@ -231,7 +235,7 @@ class Cluster(Object):
         )
         if not in_process:
             self.workers.start, self.workers.pickler = Start.SPAWN, _PICKLER
-            self.workers.env = children.with_defaults(vm.process.env, _ONE_THREAD, "Dask")
+            self.workers.env = with_defaults(vm.process.env, _ONE_THREAD, "Dask")
             self.workers.env = self.workers.env.with_settings(*_worker_variables(vm, call))
 
     def run(self, vm: Interpreter, tasks: list[Task], span: Span, count: Value) -> pools.Results:
@@ -265,7 +269,7 @@ class Cluster(Object):
             given = call.without_first() if name == "run" else Call(call.span, more_args=True)
             self.workers.prepare.append(partial(vm.call, setup, given))
         if name == "get_client":
-            vm.shared["dask client"] = self
+            vm.state(_Dask).client = self
             return self
         self.workers.rest(vm)
         return UNKNOWN
@@ -287,7 +291,7 @@ def _client(vm: Interpreter, call: Call) -> Obj:
     cluster = call.get(0, "address") or Cluster(vm, call)
     # The workers of any other cluster are on other machines.
     if isinstance(cluster, Cluster):
-        vm.shared["dask client"] = cluster
+        vm.state(_Dask).client = cluster
         return cluster
-    vm.shared["dask config"] = {"scheduler": Const("remote")}
+    vm.state(_Dask).config = {"scheduler": Const("remote")}
     return UNKNOWN

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from perflint.core.arithmetic import calculate
@@ -76,7 +77,7 @@ def choose_backend(
     backend = option("backend")
     threads = prefers_threads or text.spelling(option("prefer")) == "threads"
     threads = threads or text.spelling(option("require")) == "sharedmem"
-    depth = vm.process.joblib_depth
+    depth = vm.process.pool_depth
     name = text.spelling(backend) if backend else "threading" if threads or depth else "loky"
     workers.serial_below = 2
     elsewhere = name not in ("loky", "threading", "multiprocessing")
@@ -185,3 +186,7 @@ def _cpu_count(vm: Interpreter, call: Call) -> Obj:
     physical = truth(call.get(0, "only_physical_cores"))
     reading: Reading = "usable_cores" if physical else "usable_cpus"
     return counted_here(vm, reading, Arguments(vm, call, ()), "joblib.cpu_count")
+
+
+pools.POOL_KINDS["joblib"] = partial(choose_backend, prefers_threads=False)
+pools.POOL_KINDS["joblib_threads"] = partial(choose_backend, prefers_threads=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.arithmetic import calculate
@@ -26,7 +27,7 @@ from perflint.core.values import (
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.domains.workers import callbacks, children, pools, transfers
 from perflint.trace.python.frameworks.stdlib.processes import pile_up
-from perflint.trace.python.frameworks.stdlib.system import Environ
+from perflint.trace.python.machine.library_limits import with_defaults
 from perflint.trace.python.machine.objects import (
     NONE,
     Call,
@@ -41,6 +42,7 @@ from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.parsing import queries
 from perflint.trace.python.semantics.arguments import field_of
 from perflint.trace.python.semantics.classes import Class
+from perflint.trace.python.semantics.environ import Environ
 from perflint.trace.python.semantics.passes import passes_since
 from perflint.trace.readings import read_hardware
 
@@ -65,14 +67,19 @@ class Stored(Object):
         return [self.value] if self.again else []
 
 
+@dataclass(slots=True)
+class _Ray:
+    init: Call | None = None
+    workers: dict[float | None, pools.Workers] = field(default_factory=dict)  # by a task's CPUs
+
+
 def _cluster(vm: Interpreter) -> Call:
-    found: Call = vm.shared.get("ray") or Call(vm.span((1, 1, 1, 1)))
-    return found
+    return vm.state(_Ray).init or Call(vm.span((1, 1, 1, 1)))
 
 
 @intrinsic("ray.init")
 def _init(vm: Interpreter, call: Call) -> Obj:
-    vm.shared["ray"] = call
+    vm.state(_Ray).init = call
     return NONE
 
 
@@ -86,7 +93,7 @@ def _put(vm: Interpreter, call: Call) -> Obj:
 
 @intrinsic("ray.get", "ray.wait")
 def _get(vm: Interpreter, call: Call) -> Obj:
-    for workers in vm.shared.get("ray pools", {}).values():
+    for workers in vm.state(_Ray).workers.values():
         workers.rest(vm)
     stored = call.arg(0)
     return stored.value if isinstance(stored, Stored) else UNKNOWN
@@ -106,7 +113,7 @@ def _worker_env(vm: Interpreter, options: dict[str, Obj], span: Span) -> Environ
             env.update(vm, Call(span, [given.value]))
     cpus = number_of(scalar(options.get("num_cpus", Const(1))))
     limit = {"OMP_NUM_THREADS": max(1, math.floor(cpus or 1))}
-    return children.with_defaults(env.env(vm), limit, "Ray")
+    return with_defaults(env.env(vm), limit, "Ray")
 
 
 def _slots(vm: Interpreter, options: dict[str, Obj]) -> Value:
@@ -160,7 +167,7 @@ class Remote(Object):
 
     def _submit(self, vm: Interpreter, call: Call) -> Obj:
         # Tasks of every function share the node's slots, so they are one pool.
-        known = vm.shared.setdefault("ray pools", {})
+        known = vm.state(_Ray).workers
         key = number_of(scalar(self.options.get("num_cpus", Const(1))))
         for other in (workers for each, workers in known.items() if each != key):
             other.rest(vm)

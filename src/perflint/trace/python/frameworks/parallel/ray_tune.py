@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.arithmetic import calculate
@@ -15,13 +16,17 @@ from perflint.trace.python.semantics.containers import Dictionary
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_GRID = "ray grid points"
+
+@dataclass(slots=True)
+class _Grid:
+    points: Value = field(default_factory=lambda: Const(1))  # of the next search
 
 
 @intrinsic("ray.tune.grid_search")
 def _grid_search(vm: Interpreter, call: Call) -> Obj:
     points = vm.length(call.arg(0, "values"), call.span)
-    vm.shared[_GRID] = calculate("*", vm.shared.get(_GRID, Const(1)), points, NOWHERE)
+    grid = vm.state(_Grid)
+    grid.points = calculate("*", grid.points, points, NOWHERE)
     return _choice(vm, call)
 
 
@@ -56,7 +61,8 @@ def _as_remote(trainable: Obj, resources: Obj | None = None) -> Remote:
 
 def _trials(vm: Interpreter, samples: Obj | None) -> Value:
     count = Const(1) if samples is None else scalar(samples)
-    points = vm.shared.pop(_GRID, Const(1))
+    grid = vm.state(_Grid)
+    points, grid.points = grid.points, Const(1)
     return UNKNOWN if range_of(count)[0] < 1 else calculate("*", count, points, NOWHERE)
 
 

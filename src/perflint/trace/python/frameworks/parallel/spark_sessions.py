@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from perflint.core.arithmetic import calculate
@@ -12,7 +12,8 @@ from perflint.core.events import LoopKind
 from perflint.core.job import Role, Start
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value, number_of
-from perflint.trace.python.domains.workers import callbacks, children, pools
+from perflint.trace.python.domains.workers import callbacks, pools
+from perflint.trace.python.machine.library_limits import library_limit
 from perflint.trace.python.machine.objects import Call, Native, Obj, Object, scalar, string
 from perflint.trace.python.machine.registry import intrinsic, intrinsic_value
 from perflint.trace.python.semantics.functions import underlying
@@ -21,14 +22,18 @@ from perflint.trace.readings import read_hardware
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_SETTINGS, _MASTER, _FOR_WORKERS = "spark settings", "spark.master", "spark.executorEnv."
+_MASTER, _FOR_WORKERS = "spark.master", "spark.executorEnv."
 _RUNS_PYTHON = re.compile(r"(map|flatMap|foreach|applyIn)\w*")
 _LOCAL = re.compile(r"local\[(\d+|\*)(?:,\s*\d+)?\]")
 
 
+@dataclass(slots=True)
+class _Spark:
+    settings: dict[str, Value] = field(default_factory=dict)
+
+
 def _settings(vm: Interpreter) -> dict[str, Value]:
-    settings: dict[str, Value] = vm.shared.setdefault(_SETTINGS, {})
-    return settings
+    return vm.state(_Spark).settings
 
 
 class Chain(Object):
@@ -94,7 +99,7 @@ def _run_tasks(vm: Interpreter, function: Obj, span: Span) -> None:
     env = vm.process.env.with_settings(*given)
     # Spark overrides an inherited OMP_NUM_THREADS; only its own setting for workers beats it.
     if f"{_FOR_WORKERS}OMP_NUM_THREADS" not in settings:
-        env = env.with_settings(children.library_limit("OMP_NUM_THREADS", int(each), "Spark"))
+        env = env.with_settings(library_limit("OMP_NUM_THREADS", int(each), "Spark"))
     workers.env = env
 
     def work() -> Obj:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,11 @@ _SIGNALS = (
 )
 
 
+@dataclass(slots=True)
+class WebApp:
+    request: externals.LibraryObject | None = None  # what each route is given
+
+
 class _StartUp(Function):
     """Stands first among the handlers, and runs its hook outside their loop of requests."""
 
@@ -69,7 +75,7 @@ class _Serving(Exception):
 
 def _serve(vm: Interpreter, span: Span, state: Obj) -> None:
     """What a lifespan yields is the `state` of each request."""
-    if isinstance(state, Dictionary) and (request := vm.shared.get("web request")):
+    if isinstance(state, Dictionary) and (request := vm.state(WebApp).request):
         for name, value in state.known().items():
             request.fields["state"].set_attribute(vm, str(name), value, span)
     raise _Serving
@@ -107,7 +113,7 @@ def _give_state(vm: Interpreter, app: externals.LibraryObject) -> None:
     for owner in (app, request):
         owner.fields["state"] = externals.LibraryObject(vm, ("starlette.datastructures.State",))
     request.fields["app"] = app
-    vm.shared["web request"] = request
+    vm.state(WebApp).request = request
 
 
 for _name in _APPS:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from perflint.core.command import Setting
 from perflint.core.job import Group, Role, Start
+from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown
 from perflint.trace.python.domains.workers import children
+from perflint.trace.python.frameworks.stdlib.processes import pile_up
 from perflint.trace.python.machine.frames import Flow
 from perflint.trace.python.machine.objects import Call, Obj
 from perflint.trace.python.machine.registry import intrinsic
@@ -25,7 +28,7 @@ class Pid(Unknown):
 
 @intrinsic("os.fork")
 def _fork(vm: Interpreter, call: Call) -> Obj:
-    vm.shared["fork"] = call.span
+    vm.next_branch = partial(_split, call.span)
     return Pid("it is a process's number")
 
 
@@ -37,19 +40,18 @@ def _wait(vm: Interpreter, call: Call) -> Obj:
     return UNKNOWN
 
 
-def split(vm: Interpreter, node: syntax.If) -> Flow | None:
+def _split(forked_at: Span, vm: Interpreter, node: syntax.If) -> Flow | None:
     """Run an `if` that parts a child from its parent. None if it is no such thing."""
-    from perflint.trace.python.frameworks.stdlib.processes import pile_up
-
     in_child = _holds_in_child(vm, node.test)
     own, parents = (node.then, node.otherwise) if in_child else (node.otherwise, node.then)
     exits = not {"_exit", "exit"}.isdisjoint(map(queries.called_name, queries.walk(own)))
     if in_child is None or not exits:
         return None
+    vm.next_branch = None
     group = Group(
         role=Role.WORKERS,
         label="os.fork",
-        span=vm.shared.pop("fork"),
+        span=forked_at,
         count=Setting("", Const(1)),
         start=Start.FORK,
     )

@@ -13,7 +13,13 @@ from perflint.trace.python.machine.objects import FALSE, NONE, Call, Native, Obj
 from perflint.trace.python.machine.registry import intrinsic, intrinsic_value
 from perflint.trace.python.semantics.classes import Instance
 from perflint.trace.python.semantics.containers import Dictionary, Sequence
-from perflint.trace.python.semantics.functions import Bound, Function, Wrapped, underlying
+from perflint.trace.python.semantics.functions import (
+    Bound,
+    Function,
+    Wrapped,
+    as_decorator,
+    underlying,
+)
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -94,17 +100,6 @@ class Managed(Object):
 
     def call(self, vm: Interpreter, call: Call) -> Obj:
         return as_decorator(self, call)
-
-
-def as_decorator(manager: Object, call: Call) -> Obj:
-    """A context manager that wraps each call of a function."""
-
-    def around(vm: Interpreter, function: Obj, call: Call) -> Obj:
-        results: list[Obj] = []
-        manager.manage(vm, lambda _: results.append(vm.call(function, call)), call.span)
-        return results[0] if results else vm.call(function, call)
-
-    return Wrapped(call.arg(0), around)
 
 
 @intrinsic("contextlib.contextmanager", "contextlib.asynccontextmanager")

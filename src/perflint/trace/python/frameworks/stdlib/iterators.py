@@ -24,9 +24,6 @@ from perflint.core.values import (
     range_of,
 )
 from perflint.trace.python.domains.data import records
-from perflint.trace.python.domains.data.graphs import GraphCount
-from perflint.trace.python.domains.hotness import epochs
-from perflint.trace.python.domains.workers import loader_pauses
 from perflint.trace.python.domains.workers.loaders import Loader
 from perflint.trace.python.evaluation import loops
 from perflint.trace.python.machine.frames import Flow
@@ -45,7 +42,7 @@ from perflint.trace.python.machine.objects import (
     truth,
 )
 from perflint.trace.python.machine.registry import CALLS, intrinsic
-from perflint.trace.python.semantics import operators
+from perflint.trace.python.semantics import loader_pauses, operators
 from perflint.trace.python.semantics.container_methods import append
 from perflint.trace.python.semantics.containers import (
     ANY_LENGTH,
@@ -55,6 +52,8 @@ from perflint.trace.python.semantics.containers import (
     sequence,
 )
 from perflint.trace.python.semantics.externals import library_part
+from perflint.trace.python.semantics.graph_counts import GraphCount
+from perflint.trace.python.semantics.passes import mark_epochs
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -300,7 +299,7 @@ def _next(vm: Interpreter, call: Call) -> Obj:
         loader_pauses.take_turn(vm, steps, seen.groups)
         if seen.kind is LoopKind.BATCHES and steps.loop.kind is LoopKind.PLAIN:
             steps.loop.kind = LoopKind.BATCHES
-            epochs.mark_epochs(vm, but_last=1)
+            mark_epochs(vm, but_last=1)
     if seen.exact and seen.samples and not isinstance(source, Lazy) and steps is None:
         return seen.samples[0]
     return merge([*seen.samples, *call.args[1:]])

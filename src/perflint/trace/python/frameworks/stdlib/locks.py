@@ -10,6 +10,7 @@ from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Trait, Value, number_of
 from perflint.trace.python.domains.ranks import serial_sections
 from perflint.trace.python.domains.workers import children
+from perflint.trace.python.domains.workers.gates import Gates
 from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object, scalar, string
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.parsing import queries, syntax
@@ -25,11 +26,11 @@ class Semaphore(Object):
         self.slots = slots
 
     def attribute(self, vm: Interpreter, name: str, span: Span) -> Obj | None:
-        vm.shared["semaphore"] = self
+        vm.state(Gates).passed = self.slots
         return UNKNOWN
 
     def manage(self, vm: Interpreter, body: Callable[[Obj], None], span: Span) -> None:
-        vm.shared["semaphore"] = self
+        vm.state(Gates).passed = self.slots
         body(UNKNOWN)
 
 
@@ -52,16 +53,16 @@ class Admission(Object):
         self.slots = slots
 
     def manage(self, vm: Interpreter, body: Callable[[Obj], None], span: Span) -> None:
-        vm.shared["admission"] = self
+        vm.state(Gates).admitting = self.slots
         try:
             body(UNKNOWN)
         finally:
-            vm.shared.pop("admission", None)
+            vm.state(Gates).admitting = None
 
 
 @intrinsic("asyncio.Semaphore", "asyncio.BoundedSemaphore", "asyncio.Lock")
 def _admission(vm: Interpreter, call: Call) -> Obj:
-    vm.shared["any admission"] = True
+    vm.state(Gates).has_admission = True
     return Admission(scalar(call.arg(0, "value", Const(1))))
 
 
@@ -75,7 +76,7 @@ class Lock(Object):
 
     def attribute(self, vm: Interpreter, name: str, span: Span) -> Obj | None:
         if name == "acquire" and children.in_thread(vm):
-            vm.shared["semaphore"] = Semaphore(Const(1))
+            vm.state(Gates).passed = Const(1)
         return UNKNOWN
 
 

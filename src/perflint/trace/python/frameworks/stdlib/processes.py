@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -23,9 +24,10 @@ from perflint.core.values import (
     range_of,
 )
 from perflint.trace.python.domains.workers import children, transfers
-from perflint.trace.python.evaluation import conditions
+from perflint.trace.python.domains.workers.gates import Gates
 from perflint.trace.python.frameworks.stdlib.throttles import throttle_of
 from perflint.trace.python.machine.frames import Pass
+from perflint.trace.python.machine.launch import Launch
 from perflint.trace.python.machine.objects import (
     NONE,
     Call,
@@ -40,10 +42,16 @@ from perflint.trace.python.machine.registry import CALLS, CONSTRUCTORS, intrinsi
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.classes import Instance
 from perflint.trace.python.semantics.externals import External
-from perflint.trace.python.semantics.functions import underlying
+from perflint.trace.python.semantics.functions import Function, underlying
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
+
+
+@dataclass(slots=True)
+class _Started:
+    throttled: dict[Span, list[Group]] = field(default_factory=dict)  # by the throttle's place
+    pipe_servers: dict[Function | None, list[Group]] = field(default_factory=dict)
 
 
 def multiply(vm: Interpreter, group: Group, arms: int, ended: Pass) -> None:
@@ -54,14 +62,14 @@ def multiply(vm: Interpreter, group: Group, arms: int, ended: Pass) -> None:
             1, max(1, range_of(trips)[1]) if arms > ended.arms else math.inf, trips.origin
         )
     elif number_of(trips) == 1:
-        conditions.note_fan_out(vm, trips)
+        vm.state(Launch).note_fan_out(trips)
     before = group.count.value
     total = (
         trips
         if number_of(before) == 1
         else calculate("*", before, trips, derived(None, before, trips))
     )
-    if (slots := vm.shared.get(("slots", id(group)))) is not None:
+    if (slots := vm.state(Gates).slots.get(group)) is not None:
         # As for a pool, tasks of unknown number are taken to fill the slots.
         fills = arms <= ended.arms and range_of(trips)[1] == math.inf
         total = slots if fills else calculate("min", total, slots, derived(None, total, slots))
@@ -91,12 +99,12 @@ def _is_throttled(
     throttle = throttle_of(vm)
     if throttle is None:
         return False
-    vm.shared["slots", id(group)] = throttle.most
+    vm.state(Gates).slots[group] = throttle.most
     repeating = [each for each in passes if each in vm.passes and not each.unrolled]
     for each in repeating:
         each.at_end.append(partial(grow, each))
     # An unrolled loop starts a group on each pass, and so the oldest must make room.
-    started: list[Group] = vm.shared.setdefault(("throttled", throttle.span), [])
+    started = vm.state(_Started).throttled.setdefault(throttle.span, [])
     started.append(group)
     for old in started[: -1 if repeating else -at_least(throttle.most, 1)]:
         old.ends = min(old.ends or group.begins, group.begins)
@@ -149,9 +157,9 @@ class Task(Object):
             start=start,
         )
         timeline = vm.timeline.start(group)
-        vm.shared.pop("semaphore", None)
+        vm.state(Gates).take()
         if is_thread and self.passes:
-            vm.shared["one for each of", timeline] = self.passes[-1]
+            vm.state(children.Threads).made_in[timeline] = self.passes[-1]
         if start is Start.SPAWN:
             sent = [
                 (value, self.made.site(None, name)) for name, value in self.made.keywords.items()
@@ -173,8 +181,8 @@ class Task(Object):
                 vm.call(own, Call(call.span))
             else:
                 self._run_target(vm)
-        if (semaphore := vm.shared.pop("semaphore", None)) is not None:
-            vm.shared["slots", id(group)] = semaphore.slots
+        if (slots := vm.state(Gates).take()) is not None:
+            vm.state(Gates).slots[group] = slots
         pile_up(vm, group, self.passes, self.arms)
         if not is_thread and _serves_requests(own or self.made.arg(1, "target"), group):
             children.take_turns_with_parent(vm, group)
@@ -199,7 +207,7 @@ class Task(Object):
         if (keywords := self.made.get(4, "kwargs")) is not None:
             call.spread_keywords(vm, keywords)
         call.args = [children.per_member(vm, value, self.passes) for value in call.args]
-        vm.accumulators.escape(*call.everything())  # it reads them while its starter goes on
+        vm.memory.escape(*call.everything())  # it reads them while its starter goes on
         call.keywords = {
             k: children.per_member(vm, v, self.passes) for k, v in call.keywords.items()
         }
@@ -230,7 +238,7 @@ def _take_turns_with_twins(vm: Interpreter, target: Obj, group: Group) -> None:
     nodes = queries.walk(function.node.body) if function else ()
     if not any(isinstance(node, syntax.Attribute) and node.name == "recv" for node in nodes):
         return
-    known: list[Group] = vm.shared.setdefault(("pipe servers", function), [])
+    known = vm.state(_Started).pipe_servers.setdefault(function, [])
     earlier = [each for each in known if each.place.calls != group.place.calls]
     known.append(group)
 

@@ -12,6 +12,7 @@ from perflint.core.values import (
     number_of,
 )
 from perflint.trace.python.domains.data.arrays import TYPES, Array
+from perflint.trace.python.domains.data.autograd import Autograd
 from perflint.trace.python.machine.objects import (
     FALSE,
     NONE,
@@ -174,8 +175,10 @@ def _hasattr(vm: Interpreter, call: Call) -> Obj:
 @intrinsic("builtins.setattr", "builtins.object.__setattr__")
 def _setattr(vm: Interpreter, call: Call) -> Obj:
     owner, name = call.arg(0), string(call.arg(1))
-    vm.accumulators.escape(call.arg(2))
-    vm.process.froze_parameters |= name == "requires_grad" and truth(call.arg(2)) is not True
+    vm.memory.escape(call.arg(2))
+    vm.process.own(Autograd).has_frozen |= (
+        name == "requires_grad" and truth(call.arg(2)) is not True
+    )
     if isinstance(owner, Object) and name is not None:
         owner.set_attribute(vm, name, call.arg(2), call.span)
     elif isinstance(fields := _vars(vm, call), Dictionary):

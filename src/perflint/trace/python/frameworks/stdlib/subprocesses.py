@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,19 +14,16 @@ from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, at_least
 from perflint.trace.python.domains.hotness import slow_passes
 from perflint.trace.python.domains.workers import children
+from perflint.trace.python.domains.workers.gates import Gates
 from perflint.trace.python.frameworks.stdlib.processes import multiply, pile_up
-from perflint.trace.python.frameworks.stdlib.system import (
-    environment_from,
-    note_transfer,
-    run_child,
-    run_shell,
-)
+from perflint.trace.python.frameworks.stdlib.system import note_transfer, run_child, run_shell
 from perflint.trace.python.machine.frames import Pass
 from perflint.trace.python.machine.objects import Call, Native, Obj, Object, scalar, string, truth
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics import text
 from perflint.trace.python.semantics.containers import Sequence, sequence
+from perflint.trace.python.semantics.environ import environment_from
 from perflint.trace.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -94,25 +91,32 @@ def _shell_in_coroutine(vm: Interpreter, call: Call) -> Obj:
     return _in_coroutine(vm, replace(call, keywords={**call.keywords, "shell": Const(True)}))
 
 
+@dataclass(slots=True)
+class _Gathered:
+    # By the call that gathers them: the loops around it, and the processes of its coroutines.
+    batches: dict[object, tuple[list[Pass], list[Group]]] = field(default_factory=dict)
+
+
 def _in_coroutine(vm: Interpreter, call: Call) -> Obj:
     """Coroutines that are gathered each await their own process, and so all of them run."""
     gathered = [each for each in vm.passes[-1:] if each.frame is not vm.frame and _gathers(each)]
-    admission, guards = vm.shared.get("admission"), queries.walk(vm.frame.body)
+    gates, batches = vm.state(Gates), vm.state(_Gathered).batches
+    admission, guards = gates.admitting, queries.walk(vm.frame.body)
     # A coroutine is traced where it is made, which may be outside the wrapper that admits it.
-    doubtful = "any admission" in vm.shared or any(map(_may_hold_back, guards))
+    doubtful = gates.has_admission or any(map(_may_hold_back, guards))
     if not gathered or (admission is None and doubtful):
         return _popen(vm, call)
     if group := _start(vm, call):
-        batch = ("gathered", vm.timeline, vm.timeline.place.calls, len(vm.passes))
-        outer, running = vm.shared.get(batch, ([], []))
+        batch = (vm.timeline, vm.timeline.place.calls, len(vm.passes))
+        outer, running = batches.get(batch, ([], []))
         if list(map(id, outer)) != list(map(id, vm.passes[:-1])):
             running = []
-        vm.shared[batch] = (vm.passes[:-1], running)
+        batches[batch] = (vm.passes[:-1], running)
         running.append(group)
         if admission is not None:
-            vm.shared["slots", id(group)] = admission.slots
+            gates.slots[group] = admission
         # An unrolled loop starts a group on each pass, and the latest ones overlap.
-        for earlier in running[-at_least(admission.slots, 1) if admission else 0 :]:
+        for earlier in running[-at_least(admission, 1) if admission else 0 :]:
             earlier.ends = group.ends
         if not gathered[0].unrolled:
             arms = len(vm.timeline.place.arms)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from perflint.core.values import UNKNOWN, Bounds, Const, Value, at_least, number_of
-from perflint.trace.python.frameworks.stdlib.locks import Semaphore
+from perflint.trace.python.domains.workers.gates import Gates
 from perflint.trace.python.machine.objects import NONE, Call, Obj, scalar, unknown_from
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.parsing import queries, syntax
@@ -22,6 +23,11 @@ _QUEUES = (
 _SOME = Bounds(1, math.inf)
 
 
+@dataclass(slots=True)
+class _Tokens:
+    counts: dict[externals.LibraryObject, float] = field(default_factory=dict)  # by queue
+
+
 @intrinsic("multiprocessing.Manager.Queue")
 def _managed_queue(vm: Interpreter, call: Call) -> Obj:
     return externals.construct(vm, "queue.Queue", call.without_first())
@@ -30,18 +36,19 @@ def _managed_queue(vm: Interpreter, call: Call) -> Obj:
 @intrinsic(*(f"{queue}.{method}" for queue in _QUEUES for method in ("put", "put_nowait")))
 def _put(vm: Interpreter, call: Call) -> Obj:
     for value in call.everything()[1:]:
-        vm.accumulators.escape(value)
+        vm.memory.escape(value)
     queue = externals.library_part(call.arg(0))
     if queue is None:
         return NONE
     if _is_undone_by(vm, "get"):
         places = queue.fields.get("maxsize", next(iter(queue.held), NONE))
         if at_least(scalar(places)) and queue.maker is not vm.timeline:
-            vm.shared["semaphore"] = Semaphore(scalar(places))
+            vm.state(Gates).passed = scalar(places)
     elif queue.maker is vm.timeline:
         loops = (each.loop for each in vm.passes if not each.unrolled and each is not queue.made_in)
         added = math.prod(number_of(loop.trips) or math.inf for loop in loops)
-        vm.shared["tokens", queue] = vm.shared.get(("tokens", queue), 0) + added
+        counts = vm.state(_Tokens).counts
+        counts[queue] = counts.get(queue, 0) + added
     return NONE
 
 
@@ -51,9 +58,9 @@ def _get(vm: Interpreter, call: Call) -> Obj:
     if queue is None:
         return UNKNOWN
     if queue.maker is not vm.timeline and _is_undone_by(vm, "put"):
-        tokens = vm.shared.get(("tokens", queue), math.inf)
+        tokens = vm.state(_Tokens).counts.get(queue, math.inf)
         slots: Value = Const(int(tokens)) if tokens < math.inf else _SOME
-        vm.shared["semaphore"] = Semaphore(slots)
+        vm.state(Gates).passed = slots
     return unknown_from(queue)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN
 from perflint.trace.python.machine.objects import FALSE, Call, Obj, truth
 from perflint.trace.python.machine.registry import CALLS
-from perflint.trace.python.parsing import queries
+from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics import externals
 from perflint.trace.python.semantics.containers import sequence
 from perflint.trace.python.semantics.functions import Bound, Function, underlying
@@ -18,8 +19,12 @@ from perflint.trace.python.semantics.functions import Bound, Function, underlyin
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_COMPILED = "compiled functions"
 _REMEDY = "define and jit the function once, above the loop, and pass what changes as arguments"
+
+
+@dataclass(slots=True)
+class _Compiled:
+    bodies: dict[tuple[str, syntax.At], syntax.Block] = field(default_factory=dict)
 
 
 def _compile(name: str, vm: Interpreter, call: Call) -> Obj:
@@ -27,7 +32,7 @@ def _compile(name: str, vm: Interpreter, call: Call) -> Obj:
     if vm.passes and _is_made_on_each_pass(vm, function, call.span) and not _is_traced(vm, call):
         vm.timeline.emit(Rebuild(span=call.span, label="the compiled function", remedy=_REMEDY))
     if (own := underlying(function)) is not None:
-        vm.shared.setdefault(_COMPILED, {})[own.module.path, own.node.at] = own.node.body
+        vm.state(_Compiled).bodies[own.module.path, own.node.at] = own.node.body
     return externals.construct(vm, name, call)
 
 
@@ -50,7 +55,7 @@ def _is_traced(vm: Interpreter, call: Call) -> bool:
     """Whether a call is made under a compiled function, whose Python code runs only once."""
     return any(
         site.path == path and queries.within(site[1:], line.at)
-        for (path, _), body in vm.shared.get(_COMPILED, {}).items()
+        for (path, _), body in vm.state(_Compiled).bodies.items()
         for site in (*vm.timeline.place.calls, call.span)
         for line in body
     )

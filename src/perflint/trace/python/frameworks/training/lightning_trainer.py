@@ -23,7 +23,7 @@ from perflint.core.values import (
 )
 from perflint.trace.python.domains.data import tensors
 from perflint.trace.python.domains.data.arrays import arrays_in
-from perflint.trace.python.domains.hotness import epochs
+from perflint.trace.python.domains.data.autograd import Autograd
 from perflint.trace.python.domains.ranks import serial_sections
 from perflint.trace.python.domains.workers import callbacks, children, transfers
 from perflint.trace.python.machine.objects import NONE, Call, Obj, Object, scalar, string
@@ -32,7 +32,7 @@ from perflint.trace.python.semantics import text
 from perflint.trace.python.semantics.arguments import Arguments
 from perflint.trace.python.semantics.classes import Instance
 from perflint.trace.python.semantics.containers import ANY_LENGTH, Dictionary, Sequence
-from perflint.trace.python.semantics.passes import looping, varying
+from perflint.trace.python.semantics.passes import looping, mark_epochs, varying
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -167,7 +167,7 @@ def run_stage(entry: str, vm: Interpreter, call: Call) -> Obj:
                 loader = _hook(vm, data, maker, span) or (given if given is not data else None)
                 _run_steps(vm, arguments, model, loader or _hook(vm, model, maker, span), step)
 
-    epochs.mark_epochs(vm)
+    mark_epochs(vm)
     _as_ranks(vm, arguments, arguments.call, run)
     return UNKNOWN
 
@@ -188,7 +188,7 @@ def _run_steps(
     # Training draws from all its loaders at once; the other stages take them in turn.
     for together in [several] if training else [[loader] for loader in several]:
         seen = [vm.iterate(loader, span) for loader in together]
-        before, process.grad_enabled = process.grad_enabled, training
+        before, process.own(Autograd).is_enabled = process.own(Autograd).is_enabled, training
         with callbacks.serving(vm, span, LoopKind.BATCHES) as current:
             batch = seen[0].samples[0] if seen and seen[0].samples else UNKNOWN
             index = varying(vm, ANY_LENGTH, Origin())
@@ -201,7 +201,7 @@ def _run_steps(
             for owner in owners:
                 for name in _TRAINING_HOOKS if training else hooks:
                     _hook(vm, owner, name, span)
-        process.grad_enabled = before
+        process.own(Autograd).is_enabled = before
         for group in (group for each in seen for group in each.groups):
             vm.timeline.stop(group)
     _hook(vm, model, f"on_{'train' if training else step.removesuffix('_step')}_epoch_end", span)

@@ -11,7 +11,8 @@ from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Bounds, Const, Origin, Trait, Value, range_of, with_origin
 from perflint.trace.python.domains.data import buffers, loading, tensors
 from perflint.trace.python.domains.data.arrays import arrays_in
-from perflint.trace.python.frameworks.stdlib.functional import as_decorator
+from perflint.trace.python.domains.data.autograd import Autograd
+from perflint.trace.python.machine.launch import Launch
 from perflint.trace.python.machine.objects import (
     NONE,
     TRUE,
@@ -25,7 +26,7 @@ from perflint.trace.python.machine.objects import (
 )
 from perflint.trace.python.machine.registry import CALLS, VALUES_OF_PATHS, intrinsic
 from perflint.trace.python.semantics import externals
-from perflint.trace.python.semantics.functions import underlying
+from perflint.trace.python.semantics.functions import as_decorator, underlying
 from perflint.trace.python.semantics.text import map_text, spelling
 
 if TYPE_CHECKING:
@@ -43,12 +44,12 @@ class GradientMode(Object):
 
     def manage(self, vm: Interpreter, body: Callable[[Obj], None], span: Span) -> None:
         process = vm.process
-        before = process.grad_enabled if self.restores is None else self.restores
-        process.grad_enabled = self.enabled
+        before = process.own(Autograd).is_enabled if self.restores is None else self.restores
+        process.own(Autograd).is_enabled = self.enabled
         try:
             body(NONE)
         finally:
-            process.grad_enabled = before
+            process.own(Autograd).is_enabled = before
 
     def call(self, vm: Interpreter, call: Call) -> Obj:
         return as_decorator(self, call)
@@ -67,7 +68,10 @@ CALLS["torch.enable_grad"] = partial(_mode, True)
 @intrinsic("torch._C._set_grad_enabled")
 def _set_grad_enabled(vm: Interpreter, call: Call) -> Obj:
     mode = GradientMode(truth(call.arg(0, "mode")) is True)
-    mode.restores, vm.process.grad_enabled = vm.process.grad_enabled, mode.enabled
+    mode.restores, vm.process.own(Autograd).is_enabled = (
+        vm.process.own(Autograd).is_enabled,
+        mode.enabled,
+    )
     return mode
 
 
@@ -164,7 +168,7 @@ def _init_process_group(vm: Interpreter, call: Call) -> Obj:
     vm.process.joins_ranks = True
     vm.process.put("process group", TRUE)
     if vm.process.parent is None and call.get(None, "world_size") is None:
-        vm.expects_launcher = True
+        vm.state(Launch).expects_launcher = True
     return NONE
 
 
@@ -178,5 +182,5 @@ def _is_initialized(vm: Interpreter, call: Call) -> Obj:
 @intrinsic("torch.nn.parallel.DistributedDataParallel")
 def _data_parallel(vm: Interpreter, call: Call) -> Obj:
     vm.process.joins_ranks = True
-    vm.expects_launcher |= vm.process.parent is None and vm.process.off_host
+    vm.state(Launch).expects_launcher |= vm.process.parent is None and vm.process.off_host
     return externals.construct(vm, "torch.nn.parallel.DistributedDataParallel", call)

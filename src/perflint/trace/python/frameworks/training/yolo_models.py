@@ -9,12 +9,12 @@ from perflint.core.command import Setting
 from perflint.core.job import Role
 from perflint.core.values import UNKNOWN, Basis, Const, Origin, Unknown, Value, number_of
 from perflint.trace.python.domains.data import tensors
-from perflint.trace.python.domains.hotness import epochs
 from perflint.trace.python.domains.workers import pools
 from perflint.trace.python.machine.objects import NONE, Call, Obj, is_none, scalar, string
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.semantics.containers import exact_items
 from perflint.trace.python.semantics.externals import construct, library_part
+from perflint.trace.python.semantics.passes import mark_epochs
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -82,7 +82,7 @@ def _ranks(device: Obj) -> Value:
 
 @intrinsic(f"{_MODEL}.train")
 def _train(vm: Interpreter, call: Call) -> Obj:
-    epochs.mark_epochs(vm)
+    mark_epochs(vm)
     if call.get(None, "cfg") is not None:
         return UNKNOWN  # a file may set the device and the workers
     if _on_cpu(vm, call):

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import Const, Unknown
-from perflint.trace.python.frameworks.config.fields import Field, is_record, parameters
-from perflint.trace.python.frameworks.config.trees import mapping_of
-from perflint.trace.python.frameworks.flags.command_line import Words, flag_default
+from perflint.trace.python.frameworks.options.command_line import Words, flag_default
+from perflint.trace.python.frameworks.options.fields import Field, is_record, parameters
+from perflint.trace.python.frameworks.options.trees import mapping_of
 from perflint.trace.python.machine.objects import Call, Obj, Object, string
 from perflint.trace.python.semantics.classes import Instance
 from perflint.trace.python.semantics.containers import Dictionary, Sequence, exact_items, sequence

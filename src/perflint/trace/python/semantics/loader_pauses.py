@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from perflint.core.job import Group, Role
+from perflint.core.long_loops import LONG_LOOP
 from perflint.core.values import (
     range_of,
 )
-from perflint.trace.python.domains.hotness import epochs
 from perflint.trace.python.machine.frames import Pass
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def take_turn(vm: Interpreter, current: Pass, groups: tuple[Group, ...]) -> None:
     """A long loop that draws batches with `next` keeps the outer loops' loaders waiting too."""
-    if range_of(current.loop.trips)[1] >= epochs.FEW_BATCHES:
+    if range_of(current.loop.trips)[1] >= LONG_LOOP:
         paused = pause_loaders(vm, groups, but=current)
         current.at_end.append(lambda: resume(vm, paused))
 

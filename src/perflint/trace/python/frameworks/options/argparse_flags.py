@@ -18,9 +18,10 @@ from perflint.core.values import (
     number_of,
     with_origin,
 )
-from perflint.trace.python.frameworks.config.documented import documented_config
+from perflint.trace.python.frameworks.options.documented import documented_config
 from perflint.trace.python.frameworks.stdlib.system import command_line
 from perflint.trace.python.machine.frames import Flow, Unwind
+from perflint.trace.python.machine.launch import Launch
 from perflint.trace.python.machine.objects import (
     FALSE,
     NONE,
@@ -308,15 +309,15 @@ def default_of(vm: Interpreter, flag: Flag, default: Obj) -> Obj:
         return Unknown(f"{flag.label} is required, and no launch line was found that gives it")
     if flag.is_positional and flag.nargs in ("*", "...") and is_none(default):
         return sequence(vm, ())
-    if flag.label in vm.assumed_flags:
-        default = _raised(vm, flag, default, vm.assumed_flags[flag.label])
+    if flag.label in vm.state(Launch).assumed_flags:
+        default = _raised(vm, flag, default, vm.state(Launch).assumed_flags[flag.label])
     elif isinstance(default, Const) and default.origin.span is not None:
         own = declared.sites.get("default") == default.origin.span or flag.action in _SWITCHES
         default = (
             Const(default.value, default.origin._replace(label=flag.label)) if own else default
         )
     if default.origin.span is not None:
-        vm.default_flags[default.origin.span] = flag.label
+        vm.state(Launch).default_flags[default.origin.span] = flag.label
     return _converted(vm, flag, default) if string(default) is not None else default
 
 

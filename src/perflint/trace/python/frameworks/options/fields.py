@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import Const, OneOf, Unknown, Value, labelled, number_of, with_origin
-from perflint.trace.python.frameworks.config.trees import Mandatory, mapping_of
+from perflint.trace.python.frameworks.options.trees import Mandatory, mapping_of
 from perflint.trace.python.machine.frames import Frame
 from perflint.trace.python.machine.objects import Call, Obj, Object, string
 from perflint.trace.python.parsing import queries, syntax

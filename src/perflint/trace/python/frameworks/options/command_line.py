@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value, labelled, number_of, text_of
 from perflint.trace.config.words import split_assignment, word_node
-from perflint.trace.python.frameworks.config.trees import objects_of, set_path
-from perflint.trace.python.frameworks.flags import argparse_flags
+from perflint.trace.python.frameworks.options import argparse_flags
+from perflint.trace.python.frameworks.options.trees import objects_of, set_path
 from perflint.trace.python.machine.objects import NONE, Call, Obj, Object, is_none, scalar
 from perflint.trace.python.semantics.containers import Dictionary, sequence
 

@@ -89,13 +89,18 @@ class AttributeDict(Dictionary):
         return made
 
 
+@dataclass(slots=True)
+class _Descent:
+    visited: int = 0
+
+
 def may_descend(vm: Interpreter, depth: int) -> bool:
     """Counts one more value towards the limits on walking settings."""
     # Only a cycle goes too deep, and it will do so again on every branch.
     cost = 1 if depth <= DEEPEST else MOST_VISITED // 100
-    visited: int = vm.shared.get(may_descend, 0) + cost
-    vm.shared[may_descend] = visited
-    return depth <= DEEPEST and visited <= MOST_VISITED
+    descent = vm.state(_Descent)
+    descent.visited += cost
+    return depth <= DEEPEST and descent.visited <= MOST_VISITED
 
 
 def does_nothing(vm: Interpreter, node: AttributeDict, call: Call) -> Obj:

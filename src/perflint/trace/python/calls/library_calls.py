@@ -1,0 +1,42 @@
+"""Calls a library's function or class by its name, with its model if it has one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from perflint.models.roles import ROLES
+from perflint.trace.python.calls.modelled import apply
+from perflint.trace.python.domains.data.autograd import Autograd
+from perflint.trace.python.machine.objects import Call, Obj, Object
+from perflint.trace.python.semantics.arguments import Arguments
+from perflint.trace.python.semantics.externals import new_object
+
+if TYPE_CHECKING:
+    from perflint.trace.python.machine.interpreter import Interpreter
+
+
+def call_library(vm: Interpreter, name: str, call: Call, owner: Object | None = None) -> Obj:
+    """Call a library's function or class. One without a model changes nothing."""
+    model = vm.model(name)
+    if model is None and name.rpartition(".")[2].startswith(("freeze", "requires_grad_")):
+        vm.process.own(Autograd).has_frozen |= bool(call.args)
+    if model is None or model.calls:
+        vm.process.workload.note_unmodelled(name.rpartition(".")[2], vm.timeline.place)
+    if "async_op" in call.keywords:
+        vm.memory.escape(*call.args)  # the operation goes on after the call
+    if model is None and owner is None and _is_loader(name, call):
+        # Many libraries wrap the usual loader, and differ only in their positional parameters.
+        return call_library(vm, ROLES.loader, replace(call, args=call.args[:1]))
+    result = apply(vm, name, model, call, None, owner) if model else None
+    if result is not None:
+        return result
+    if model is None and not name.rpartition(".")[2][:1].isupper():
+        return call.unknown(f"{name.removeprefix('builtins.')}() is not modelled")
+    return new_object(vm, name, Arguments(vm, call, model.params if model else ()), owner)
+
+
+def _is_loader(name: str, call: Call) -> bool:
+    last = name.rpartition(".")[2]
+    is_class = last[:1].isupper() and last.endswith("Loader") and "Thread" not in last
+    return is_class and "num_workers" in call.keywords
