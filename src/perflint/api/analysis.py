@@ -187,14 +187,20 @@ class Project:
 
     def _governed_by(self, path: str) -> set[str]:
         """If a file holds settings, a hardware profile or a model, every file that it affects."""
-        governed: set[str] = set()
-        for settings in self._all_settings:
-            profiles = [os.path.normpath(os.path.join(settings.root, h)) for h in settings.hardware]
-            if path in (settings.path, *profiles) or any(
-                is_within(path, m) for m in settings.models
-            ):
-                governed.update(_of_interest(under(settings.root, self.files.listing)))
-        return governed
+        folders = (under(settings.root, self.files.listing) for settings in self._governing(path))
+        return {file for listing in folders for file in _of_interest(listing)}
+
+    def _governing(self, path: str) -> list[Settings]:
+        """The settings that a file holds, or whose hardware profile or model it is."""
+        return [
+            settings
+            for settings in self._all_settings
+            if path == settings.path
+            or any(
+                path == os.path.normpath(os.path.join(settings.root, n)) for n in settings.hardware
+            )
+            or any(is_within(path, model) for model in settings.models)
+        ]
 
     def _context(self, targets: set[str], named: set[str]) -> set[str]:
         """The other files in which a job that reads a target may begin."""
@@ -210,7 +216,9 @@ class Project:
         folders = {os.path.dirname(path).removesuffix(os.sep + "requirements") for path in pins}
         pinned = {path for path in others if any(is_within(path, at) for at in folders)}
         pinned = set(filter(self.files.is_file, pinned))
-        return pinned | referrers(targets | pinned, others - pinned, self.files)
+        # Nor does a job read perflint's own settings, profiles and models.
+        sought = {path for path in targets if not self._governing(path)}
+        return pinned | referrers(sought | pinned, others - pinned, self.files)
 
     def _concerns(self, task: Task, outcome: Outcome, targets: set[str]) -> bool:
         """Looking for a file counts too, as it may just have been deleted."""

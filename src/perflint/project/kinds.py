@@ -16,10 +16,10 @@ class Kind(Enum):
 
 _CONFIG = ".json .jsonc .toml .cfg .ini .gin .env .lock"
 _INERT = """
-    .md .rst .mdx .adoc .tex .bib .pdf .html .htm .css .scss .svg .cff .po .mo .log .out .err
-    .png .jpg .jpeg .gif .bmp .ico .tif .tiff .webp .wav .mp3 .flac .ogg .mp4 .avi .mov .ttf .woff2
-    .csv .tsv .jsonl .xml .parquet .arrow .feather .npy .npz .pkl .pickle .pt .pth .ckpt .bin .h5
-    .hdf5 .safetensors .onnx .pb .tfrecord .mat .jld2 .db .sqlite .dcm .nii .xlsx .docx
+    .md .rst .mdx .qmd .adoc .tex .bib .pdf .html .htm .css .scss .svg .cff .po .mo .log .out
+    .err .png .jpg .jpeg .gif .bmp .ico .tif .tiff .webp .wav .mp3 .flac .ogg .mp4 .avi .mov .ttf
+    .woff2 .csv .tsv .jsonl .xml .parquet .arrow .feather .npy .npz .pkl .pickle .pt .pth .ckpt .bin
+    .h5 .hdf5 .safetensors .onnx .pb .tfrecord .mat .jld2 .db .sqlite .dcm .nii .xlsx .docx
     .zip .gz .tgz .bz2 .xz .zst .tar .7z .whl .egg .so .dylib .dll .a .o .exe .pyc .pyd .jar
     .pyi .pyx .pxd .c .cc .cpp .cxx .h .hpp .cu .cuh .rs .go .java .js .jsx .ts .tsx .map .lua
 """

@@ -24,8 +24,17 @@ _CODE_FILE = re.compile(r"(?<![\w-])[\w-]++\.(?:py|ipynb|jl|sh|bash|sbatch|slurm
 _COMMAND_RUNNERS = ("subprocess", "system(", "popen(", "#SBATCH")
 _RUNS_A_MODULE = re.compile(r"""(?<![\w-])(?:-m|--module)["',\s=-]++([\w.]+)?""")
 _TOKEN = re.compile(r"[\w.:{}]+")
-ANY_SCRIPT = re.compile(r"(?:[*}]|\$\w+)(\.(?:py|jl|sh))\b")
-ANY_FILE, _ANY_MODULE, _COMMAND = "*", "module:", "command:"
+_ANY_MODULE, _COMMAND = "module:", "command:"
+_COMMENT = r"^[ \t]*+#(?!SBATCH|!).*"
+_DOCSTRING = r"(?:\A|(?<=:\n))\s*+[rR]?(\"{3}|'{3})(?s:.*?)\1"
+_COMMENTS, _PYTHON_PROSE = (
+    re.compile(pattern, re.MULTILINE) for pattern in (_COMMENT, f"{_DOCSTRING}|{_COMMENT}")
+)
+
+
+def without_prose(path: str, text: str) -> str:
+    """Without docstrings and lines of comment, which name files and run none."""
+    return (_PYTHON_PROSE if path.endswith(".py") else _COMMENTS).sub("", text)
 
 
 def names_of(path: str, commands: list[str], files: Files) -> set[str]:
@@ -33,12 +42,13 @@ def names_of(path: str, commands: list[str], files: Files) -> set[str]:
     folder, name = os.path.split(path)
     names = {*_CODE_FILE.findall(name), *(_COMMAND + command for command in commands)}
     stem, extension = os.path.splitext(name)
-    names.add(ANY_FILE + extension)
     if extension == ".jl":
         return names | {_COMMAND + stem}  # `using` names a package by a bare word
     if extension != ".py":
         return names
-    module = folder if stem in ("__init__", "__main__") else os.path.join(folder, stem)
+    if stem == "__main__":  # importing its package does not run it
+        names.add(_ANY_MODULE + os.path.basename(folder))
+    module = folder if stem == "__init__" else os.path.join(folder, stem)
     parts = module.split(os.sep)
     # A package's own folder is on the search path only for the programs in it.
     shortest = 2 if files.is_package(os.path.dirname(module)) else 1
@@ -46,13 +56,15 @@ def names_of(path: str, commands: list[str], files: Files) -> set[str]:
     return names | {module, _ANY_MODULE + parts[-1]}
 
 
+def runs_commands(python: str) -> bool:
+    return any(word in python for word in _COMMAND_RUNNERS)
+
+
 def names_used(path: str, text: str, files: Files) -> set[str]:
     is_python = kind_of(path) is Kind.PYTHON
-    runs = not is_python or path.endswith(".ipynb") or any(w in text for w in _COMMAND_RUNNERS)
+    runs = not is_python or path.endswith(".ipynb") or runs_commands(text)
     strings = QUOTED.findall(text) if is_python else [text]
     names = set(_CODE_FILE.findall(text if runs else " ".join(strings)))
-    if not is_python:
-        names.update(ANY_FILE + extension for extension in ANY_SCRIPT.findall(text))
     folders = [at for at in ancestors(os.path.dirname(path)) if is_within(at, files.root)]
     in_package = files.is_package(os.path.dirname(path))
     moves_path = "sys.path" in text or "PYTHONPATH" in text or path.endswith(".ipynb")

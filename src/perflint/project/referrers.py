@@ -1,11 +1,15 @@
 """Which files may lead a job to a given one, judged from their words alone.
 
-It errs towards too many: tracing then shows which jobs really read the file.
+It errs towards too many: tracing then shows which jobs really read the file. But each file that
+is found is looked for in its turn, so one loose match can bring in the whole project. Hence the
+further a file is from the targets, the more exactly it must be named.
 """
 
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
 
 from perflint.project import module_names
 from perflint.project.console_scripts import console_scripts
@@ -14,62 +18,136 @@ from perflint.project.disk import is_within
 from perflint.project.files import Files
 from perflint.project.kinds import Kind, kind_of
 from perflint.project.manifests import text_of
-from perflint.project.module_names import ANY_FILE, ANY_SCRIPT, IMPORT, QUOTED, WORD
+from perflint.project.module_names import QUOTED, WORD
 
-# These list files, and start none.
-_LISTS = re.compile(r"ignore$|\.gitattributes$|CODEOWNERS$|MANIFEST\.in$|\.(?:dist|egg)-info\b")
-_FOR_HYDRA = "hydra:"
+# These list files, describe a package or drive a code host's runners. None leads a job on.
+_BYSTANDERS = re.compile(
+    r"ignore$|\.gitattributes$|CODEOWNERS$|MANIFEST\.in$|\.(?:dist|egg)-info\b"
+    r"|[/\\]\.(?:github|gitlab|circleci)[/\\].*\.ya?ml$|[/\\](?:setup\.py|pyproject\.toml)$"
+)
+_LONGEST_CONFIG = 200_000  # characters; a longer file that holds no code is data
 _FEW_NAMES = 16
-# Files that a tool reads without being told to, and the words that show the tool is used.
+_FOR_HYDRA, _FOLDER, _ABOVE, _AS_GIVEN = "hydra:", "folder:", "above:", "given:"
+_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]++")
+_GIVEN = re.compile(r"""(?<![\w.$-])\w[\w-]*+(?=[\s"',;)\]}]|$)""")
+_PHRASE = re.compile(r"\w \w+ \w")
+# The end of a path whose name is chosen by a glob or a variable: `exp/*.py`, `run_${size}.sh`.
+_VARIABLE = re.compile(r"\$\{[^{}\n]*\}|\$\([^()\n]*\)|\$\w+|\{[^{}\n]*\}")
+_CHOSEN = re.compile(r"(?<![\w*\0-])(?:([\w-]++)/)?([\w-]*+[*\0][\w*\0-]*+)(\.(?:py|jl|sh))\b")
+_CHOOSES_A_CONFIG = re.compile(r"[*\0][\w-]*\.(?:ya?ml|json|toml|gin)\b|config.(?:dir|path)|-cd ")
+_CHOSEN_FROM = re.compile(r"(?<![\w-])([\w-]++)/[\w-]*+[*\0%]")
+_CONFIG_SUFFIXES = (".yaml", ".yml", ".json", ".toml", ".gin", ".cfg", ".ini")
+# Files that a tool reads without being told to, by a part of their name, and how it is called.
+_BUILDS = r"\b(?:docker|podman|buildah)\b.*\bbuild|\bbuild[\"']?:"
 _READ_BY_DEFAULT = {
-    ".env": ("env", "dotenv", "load_dotenv", "services", "compose"),
-    "dockerfile": ("build",),
-    "containerfile": ("build",),
-    "gunicorn": ("gunicorn",),
-    "compose": ("compose", "services"),
-    "makefile": ("make",),
+    ".env": r"dotenv|\.env\b|environs|decouple|\bservices[\"']?:|\bcompose\b",
+    "dockerfile": _BUILDS,
+    "containerfile": _BUILDS,
+    "gunicorn": r"\bgunicorn\b",
+    "compose": r"\b(?:docker|podman)\W+compose\b|\bservices[\"']?:",
+    "makefile": r"(?m)(?:^|[;&|(\[@:=]|\b(?:RUN|CMD|srun|exec|then|do))[ \t\"']*make\b|\(MAKE\)",
 }
-_TOOLS = frozenset(word for words in _READ_BY_DEFAULT.values() for word in words)
 
 
 def referrers(targets: Collection[str], others: Iterable[str], files: Files) -> set[str]:
     """Those of `others` that name a target, or name such a file in turn."""
-    pending, found = {path for path in others if not _LISTS.search(path)}, set[str]()
-    words: dict[tuple[str, bool], set[str]] = {}
+    texts = {path: text_of(path, files) for path in others if not _BYSTANDERS.search(path)}
+    pending = [
+        _Mentions(path, text, files)
+        for path, text in texts.items()
+        if len(text) <= _LONGEST_CONFIG or _is_code(path)
+    ]
     commands = console_scripts(files) if pending else {}
-
-    def mentions(path: str, names: set[str], exact: set[str], of_code: bool) -> bool:
-        if (path, of_code) not in words:
-            text = text_of(path, files)
-            if len(names) <= _FEW_NAMES and not _may_mention(text, names):
-                return False
-            words[path, of_code] = (
-                module_names.names_used(path, text, files) if of_code else _words(path, text)
-            )
-        return not words[path, of_code].isdisjoint(exact if of_code else names)
-
+    # With `python $STAGE.py` anywhere, a bare word that some script passes on may name a file.
+    by_stem = {end for each in pending for _, stem, end in each.chosen if not stem.strip("\0")}
+    found: set[str] = set()
     newest = set(targets)
     while newest and pending:
-        met = set()
-        for of_code in (True, False):
-            paths = [path for path in newest if _is_code(path) == of_code]
-            names = {name for path in paths for name in _names(path, commands)}
-            if not of_code:
-                # A config is often chosen from its folder by a variable. Beyond the targets only
-                # Hydra's choice is followed, or one list of files would bring in the whole project.
-                mark = _FOR_HYDRA if found else ""
-                names |= {mark + name for path in paths for name in _folder_names(path, files)}
-            exact = {
-                name
-                for path in (paths if of_code else ())
-                for name in module_names.names_of(path, _commands_for(path, commands), files)
-            }
-            if names:
-                met |= {path for path in pending if mentions(path, names, exact, of_code)}
-        found |= met
-        pending -= met
-        newest = met
+        code = list(filter(_is_code, newest))
+        exact: set[str] = set()
+        hints: set[str] = set()  # a file that has none of these words need not be looked into
+        words: set[str] = set()
+        for path in code:
+            own = _commands_for(path, commands)
+            exact |= module_names.names_of(path, own, files)
+            hints.update(word for name in (_module_of(path), *own) for word in _last_word(name))
+            if os.path.splitext(path)[1] in by_stem:
+                words.update(_AS_GIVEN + word for word in _last_word(_module_of(path)))
+        for path in newest.difference(code):
+            words.update(_config_names(path, files, is_target=not found))
+        names = " ".join(map(os.path.basename, newest)).lower()
+        calls = [call for part, call in _READ_BY_DEFAULT.items() if part in names]
+        newest = {
+            each.path
+            for each in pending
+            if (each.may_hold(hints) and not each.modules.isdisjoint(exact))
+            or (each.may_hold(words) and not each.words.isdisjoint(words))
+            or each.chooses(code)
+            or each.calls(calls)
+        }
+        found |= newest
+        pending = [each for each in pending if each.path not in newest]
     return found
+
+
+class _Mentions:
+    """What one file names, each kind worked out only if it is asked for."""
+
+    def __init__(self, path: str, text: str, files: Files) -> None:
+        self.path, self._text, self._files = path, text, files
+        self._is_python = kind_of(path) is Kind.PYTHON
+
+    def may_hold(self, names: Collection[str]) -> bool:
+        """A quick search, while that is cheaper than taking the file apart."""
+        return len(names) > _FEW_NAMES or any(n.rpartition(":")[2] in self._text for n in names)
+
+    def calls(self, tools: Iterable[str]) -> bool:
+        """Python may read a `.env` itself, and starts any other tool through a command."""
+        if self._is_python and not module_names.runs_commands(self._text):
+            tools = (tool for tool in tools if "dotenv" in tool)
+        return any(re.search(tool, self._code) for tool in tools)
+
+    def chooses(self, paths: Iterable[str]) -> bool:
+        """Whether a glob, or a name that is partly written out, fits one of some scripts."""
+        patterns = [
+            os.path.join("*", folder if stem == "*" else "", stem.replace("\0", "*") + ending)
+            for folder, stem, ending in self.chosen
+            if stem.strip("\0_-")
+        ]
+        return bool(patterns) and any(fnmatchcase(p, each) for each in patterns for p in paths)
+
+    @cached_property
+    def chosen(self) -> set[tuple[str, str, str]]:
+        """Each folder, stem and ending. A NUL stands for a variable."""
+        if self._is_python or not any(end in self._text for end in (".py", ".jl", ".sh")):
+            return set()
+        return set(_CHOSEN.findall(_VARIABLE.sub("\0", self._code)))
+
+    @cached_property
+    def modules(self) -> set[str]:
+        return module_names.names_used(self.path, self._code, self._files)
+
+    @cached_property
+    def words(self) -> set[str]:
+        """In Python only strings name a config, and not those that are sentences."""
+        text = self._code
+        if self._is_python:
+            text = "\n".join(s for s in QUOTED.findall(text) if not _PHRASE.search(s))
+        blanked = _VARIABLE.sub("\0", text)
+        words, last = set(WORD.findall(text)), set(_GIVEN.findall(text))
+        found = words | {name for name in _FILE_NAME.findall(self._code) if "." in name}
+        found.update(_ABOVE + folder for folder in _CHOSEN_FROM.findall(blanked))
+        if self._is_python or _CHOOSES_A_CONFIG.search(blanked):
+            found.update(_FOLDER + word for word in last)
+        if "hydra" in self._text if self._is_python else "defaults:" in text:
+            found.update(_FOR_HYDRA + word for word in words)
+        if not self._is_python and ("=" in text or ".sh" in text or ".py" in text):
+            found.update(_AS_GIVEN + word for word in last)
+        return found
+
+    @cached_property
+    def _code(self) -> str:
+        return module_names.without_prose(self.path, self._text)
 
 
 def _is_code(path: str) -> bool:
@@ -87,15 +165,23 @@ def _commands_for(path: str, commands: dict[str, str]) -> list[str]:
     return [name for name, to in commands.items() if to.split(":")[0].split(".")[-1] == module]
 
 
-def _names(path: str, commands: dict[str, str]) -> set[str]:
-    """The words by which other files may refer to this one."""
+def _last_word(name: str) -> list[str]:
+    return WORD.findall(name)[-1:]
+
+
+def _config_names(path: str, files: Files, is_target: bool) -> Iterator[str]:
+    """The words by which other files may refer to one that is no module or script."""
     name = os.path.basename(path)
-    spellings = [_module_of(path), *_commands_for(path, commands)]
-    names = {word for spelt in spellings for word in WORD.findall(spelt)[-1:]}
-    for part, hints in _READ_BY_DEFAULT.items():
-        if part in name.lower():
-            names.update(hints)
-    return names | {ANY_FILE} if _is_code(path) else names
+    yield from _FILE_NAME.findall(name)[-1:]
+    if not name.endswith(_CONFIG_SUFFIXES) and not is_target:
+        return
+    # A config is often chosen by its stem, or from its folder by a variable.
+    stem, folders = _last_word(_module_of(path)), list(_folder_names(path, files))
+    yield from (_FOR_HYDRA + word for word in (*stem, *folders))
+    yield from stem if is_target else (_AS_GIVEN + word for word in stem)
+    if is_target:
+        yield from (_ABOVE + word for word in folders)
+        yield from (_FOLDER + word for word in folders[:1])
 
 
 def _folder_names(path: str, files: Files) -> Iterator[str]:
@@ -105,21 +191,4 @@ def _folder_names(path: str, files: Files) -> Iterator[str]:
         is_package = "conf" not in name and files.is_package(folder)
         if folder == files.root or not is_within(folder, files.root) or (depth and is_package):
             return
-        yield from WORD.findall(name)[-1:]
-
-
-def _may_mention(text: str, names: set[str]) -> bool:
-    return any(
-        ANY_SCRIPT.search(text) if name == ANY_FILE else name.removeprefix(_FOR_HYDRA) in text
-        for name in names
-    )
-
-
-def _words(path: str, text: str) -> set[str]:
-    """In Python, only strings name a config: its identifiers would match everything."""
-    if kind_of(path) is not Kind.PYTHON:
-        return set(WORD.findall(text))
-    words = set(WORD.findall(" ".join(QUOTED.findall(text))))
-    imported = WORD.findall(" ".join(map(" ".join, IMPORT.findall(text))))
-    words.update(_TOOLS.intersection(imported))
-    return words | {_FOR_HYDRA + word for word in words} if "hydra" in text else words
+        yield from _last_word(name)

@@ -67,6 +67,27 @@ def test_a_script_chosen_by_a_glob_may_be_any():
     assert found(project, "exp/one.py") == {"all.sh"}
 
 
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        ({"a.sh": "bash other/*.sh"}, set()),
+        ({"a.sh": "bash exp/fit_$SIZE.sh"}, {"a.sh"}),
+        ({"a.sh": "bash eval_${SIZE}.sh"}, set()),
+        ({"a.sh": "source conf/$1.sh"}, set()),
+        ({"a.sh": "bash $1.sh", "b.sh": "bash a.sh exp/fit_big"}, {"b.sh"}),
+        ({"a.sh": "bash $NAME.sh", "b.sh": "NAME=fit_big", "c.sh": ". b.sh"}, {"b.sh", "c.sh"}),
+        ({"a.sh": "# see exp/fit_big.sh"}, set()),
+        ({"a.py": 'import subprocess\ndef f():\n    """As in\n    fit_big.sh."""\n'}, set()),
+        ({"a.py": 'import subprocess\nline = """\nbash fit_big.sh\n"""\n'}, {"a.py"}),
+        ({".github/workflows/model.yml": "run: exp/fit_big.sh"}, set()),
+        ({"model.yml": "run: exp/fit_big.sh", "a.py": "key = 'model'"}, {"model.yml"}),
+        ({"model.yml": "run: exp/fit_big.sh", "a.py": "open('model.yml')"}, {"model.yml", "a.py"}),
+    ],
+)
+def test_a_launch_script_brings_in_only_what_can_run_it(others, expected):
+    assert found({"exp/fit_big.sh": "", **others}, "exp/fit_big.sh") == expected
+
+
 NAMESAKES = {
     "lib/__init__.py": "",
     "lib/utils.py": "",
