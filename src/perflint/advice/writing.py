@@ -1,7 +1,6 @@
-"""Shows changes as a diff, or writes them so that a failure loses nothing."""
+"""Writes changes so that a failure loses nothing."""
 
 import contextlib
-import difflib
 import os
 import shutil
 import stat
@@ -16,17 +15,6 @@ class _Refused(Exception):
     pass
 
 
-def diff(changes: Iterable[Change], context: int = 3) -> str:
-    """A unified diff with each file's own line ends, as `git apply` and `patch -p1` want it."""
-    lines = []
-    for change in changes:
-        name = shown_path(change.path)
-        old, new = _lines(change.before, change.old_text), _lines(change.after, change.new_text)
-        for line in difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=context):
-            lines.append(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n")
-    return "".join(lines)
-
-
 def write(changes: Iterable[Change]) -> list[str]:
     """Returns a message for each file that was left as it was."""
     messages = []
@@ -37,13 +25,6 @@ def write(changes: Iterable[Change]) -> list[str]:
             cause = error.strerror if isinstance(error, OSError) else None
             messages.append(f"{shown_path(change.path)} was left as it is: {cause or error}")
     return messages
-
-
-def _lines(data: bytes, text: str) -> list[str]:
-    with contextlib.suppress(UnicodeError):
-        text = text if b"\0" in data else data.decode()
-    *whole, last = text.split("\n")
-    return [*(line + "\n" for line in whole), *([last] if last else [])]
 
 
 def _replace(path: str, change: Change) -> None:

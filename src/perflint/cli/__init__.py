@@ -6,8 +6,10 @@ Each command imports what it needs when it runs, so that `--help` and completion
 import gc
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 import click
@@ -48,9 +50,29 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.exit(_run(arguments))
     # In a short-lived process of our own, collecting during imports and at exit is wasted time.
     gc.disable()
-    status = _run(None)
+    with _unwinding_when_stopped():
+        status = _run(None)
     gc.freeze()
     sys.exit(status)
+
+
+@contextmanager
+def _unwinding_when_stopped() -> Iterator[None]:
+    """As Ctrl-C does, so that workers end and temporary files go. Then the signal has its way."""
+    received = []
+
+    def stop(number: int, _: object) -> NoReturn:
+        received.append(number)
+        signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for name in ("SIGTERM", "SIGHUP"):
+        if (known := getattr(signal, name, None)) and signal.getsignal(known) == signal.SIG_DFL:
+            signal.signal(known, stop)
+    yield
+    for number in received:
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
 
 
 def _run(arguments: Sequence[str] | None) -> int:
@@ -61,7 +83,9 @@ def _run(arguments: Sequence[str] | None) -> int:
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
     except PerflintError as error:
-        complain(f"error: {error}")
+        from perflint.report.redact import redact_error
+
+        complain(f"error: {redact_error(str(error))}")
     except Exception as error:
         if os.environ.get("PERFLINT_DEBUG"):
             raise
@@ -72,4 +96,5 @@ def _run(arguments: Sequence[str] | None) -> int:
 def _unexpected(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return f"internal error ({error!r}); PERFLINT_DEBUG=1 prints a traceback for a bug report"
+    name = type(error).__name__  # its message may quote a secret
+    return f"internal error ({name}); PERFLINT_DEBUG=1 prints a traceback for a bug report"

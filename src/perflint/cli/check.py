@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from perflint.cli import options
+from perflint.cli.output_files import OUTPUT_FILE
 
 FORMATS = ("full", "concise", "json", "github", "sarif", "gitlab")
 _FILE = click.Path(dir_okay=False, readable=False)
@@ -22,8 +23,8 @@ _FILE = click.Path(dir_okay=False, readable=False)
     show_default=True,
     help="github prints annotations, and adds to the job summary.",
 )
-@click.option("-o", "--output-file", type=_FILE, help="Write the report here, not to stdout.")
-@click.option("--sarif-file", type=_FILE, help="Also write a SARIF report here.")
+@click.option("-o", "--output-file", type=OUTPUT_FILE, help="Write the report here, not to stdout.")
+@click.option("--sarif-file", type=OUTPUT_FILE, help="Also write a SARIF report here.")
 @click.option(
     "--select",
     multiple=True,

@@ -51,7 +51,7 @@ def run(request: Request) -> int:
         with terminal.progress() as progress, _session(request, progress) as session:
             outcome = session.fix(request.unsafe_fixes)
         if request.diff:
-            _deliver(fixes.preview(outcome), request)
+            fixes.preview(outcome, request.output_file)
         else:
             fixed, all_written = fixes.apply(outcome)
     # After fixes a second look reports what is on disk, at the lines where it now stands.

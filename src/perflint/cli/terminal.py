@@ -10,9 +10,9 @@ from typing import TextIO
 
 import click
 
+from perflint.cli.output_files import refuse_source
 from perflint.core.errors import PerflintError
 from perflint.core.own_files import shown_path
-from perflint.report.redact import redact
 from perflint.report.sanitise import plain, without_workflow_commands
 from perflint.report.style import Style, wants_colour
 
@@ -36,6 +36,8 @@ def emit(text: str) -> None:
 
 
 def write_file(path: str, text: str, mode: str = "w") -> None:
+    if mode == "w":
+        refuse_source(path)
     try:
         os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
         with open(path, mode, encoding="utf-8", errors="backslashreplace", newline="\n") as handle:
@@ -57,8 +59,10 @@ def _abandon(stream: TextIO) -> None:
 
 
 def name_skipped(skipped: Iterable[tuple[str, str]]) -> None:
+    from perflint.report.redact import redact_error
+
     for path, reason in skipped:
-        complain(f"skipped {shown_path(path)}: {redact(reason)}")
+        complain(f"skipped {shown_path(path)}: {redact_error(reason, path)}")
 
 
 def stdout_style() -> Style:

@@ -81,6 +81,7 @@ class Group:
     in_turn: bool = False  # its starter's peers wait meanwhile, at a lock or a barrier
     on_demand: bool = False  # the members work only while their parent waits for them
     per_gpu: bool = False  # each member needs a GPU of its own
+    defines_work: bool = False  # each member is a seed, a fold or the like: fewer would do less
     io_bound: bool = False  # the members were seen only to wait
     shm_bytes: int | None = None  # what all members keep in /dev/shm; 0 if they never use it
     heap_hint: bool | None = None  # whether each member's collector was told its share of memory

@@ -12,7 +12,7 @@ from perflint.core.spans import Span
 from perflint.hardware.profiles import to_report
 from perflint.models.rules import rule_name
 from perflint.report.incomplete import place_of
-from perflint.report.redact import redact
+from perflint.report.redact import redact_error
 from perflint.report.view import View, to_json
 
 SCHEMA = 1
@@ -37,14 +37,16 @@ def document(hardware: Hardware, entries: Mapping[str, object]) -> str:
 
 
 def skipped_json(skipped: Iterable[Skipped]) -> list[dict[str, str]]:
-    return [{"path": shown_path(path), "reason": redact(reason)} for path, reason in skipped]
+    return [
+        {"path": shown_path(path), "reason": redact_error(reason, path)} for path, reason in skipped
+    ]
 
 
 def gap_json(gap: Gap) -> dict[str, Any]:
     return {
         "cause": str(gap.cause),
-        "reason": redact(gap.reason),
-        "hint": redact(gap.hint),
+        "reason": gap.reason,
+        "hint": gap.hint,
         "path": gap.span and shown_path(gap.span.path),
         "line": gap.span and gap.span.line,
     }

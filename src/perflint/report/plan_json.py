@@ -8,17 +8,17 @@ from perflint.advice.plan import Plan
 from perflint.core.own_files import shown_path
 from perflint.core.spans import Span
 from perflint.report.json_report import evidence_json, gap_json
-from perflint.report.redact import redact
+from perflint.report.redact import redacted
 
 
 def plan_entries(plans: Iterable[Plan]) -> list[dict[str, Any]]:
-    return [_plan(plan) for plan in plans]
+    return [_plan(redacted(plan)) for plan in plans]
 
 
 def _plan(plan: Plan) -> dict[str, Any]:
     return {
         "entry": shown_path(plan.entry),
-        "name": redact(plan.name),
+        "name": plan.name,
         "complete": plan.complete,
         "cpu": evidence_json(plan.cpu.now) | {"recommended_demand": plan.cpu.after},
         "memory": evidence_json(plan.memory.now) | {"recommended_demand": plan.memory.after},
@@ -30,15 +30,15 @@ def _plan(plan: Plan) -> dict[str, Any]:
                 **_place(entry.span),
                 "current": entry.current,
                 "value": entry.value,
-                "action": redact(entry.action),
+                "action": entry.action,
             }
             for entry in plan.recommended
         ],
         "memory_advice": [
-            {"code": finding.code, "advice": redact(finding.advice), **_place(finding.primary.span)}
+            {"code": finding.code, "advice": finding.advice, **_place(finding.primary.span)}
             for finding in plan.memory_findings
         ],
-        "assumptions": list(map(redact, plan.assumptions)),
+        "assumptions": list(plan.assumptions),
         "notes": list(plan.notes),
     }
 
@@ -46,10 +46,10 @@ def _plan(plan: Plan) -> dict[str, Any]:
 def _node(node: Node) -> dict[str, Any]:
     return {
         "kind": node.kind,
-        "label": redact(node.label),
+        "label": node.label,
         "bytes" if node.kind == "data" else "count": node.amount,
         "text": node.text,
-        "source": redact(node.source),
+        "source": node.source,
         **_place(node.span),
         "children": list(map(_node, node.children)),
     }

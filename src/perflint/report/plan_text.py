@@ -10,7 +10,7 @@ from perflint.core.spans import Span
 from perflint.core.units import format_bytes, format_count, plural
 from perflint.hardware.profiles import describe
 from perflint.report import incomplete as wording
-from perflint.report.redact import redact
+from perflint.report.redact import redacted
 from perflint.report.sanitise import plain, without_workflow_commands
 from perflint.report.style import Style
 
@@ -21,7 +21,7 @@ MOST_GAPS = 8
 
 def render_plans(plans: Sequence[Plan], hardware: Hardware, colour: bool) -> str:
     style = Style(colour)
-    lines = [line for plan in plans for line in (*_plan(plan, style), "")]
+    lines = [line for plan in plans for line in (*_plan(redacted(plan), style), "")]
     if not plans:
         lines.append("No job reads these files. For a machine alone, try --processes N.")
     planned = f"Planned {plural(len(plans), 'job')} for {plain(describe(hardware))}"
@@ -32,7 +32,7 @@ def render_plans(plans: Sequence[Plan], hardware: Hardware, colour: bool) -> str
 
 def _plan(plan: Plan, style: Style) -> Iterator[str]:
     name = f" ({plan.name})" if plan.name else ""
-    yield style.paint(_shown(shown_path(plan.entry) + name), "bold")
+    yield style.paint(plain(shown_path(plan.entry) + name), "bold")
     rows = list(_rows(plan.tree, "", ""))
     widths = [max(len(row[column]) for row in rows) for column in range(2)]
     for branch, amount, source in rows:
@@ -63,10 +63,10 @@ def _plan(plan: Plan, style: Style) -> Iterator[str]:
 
 
 def _rows(node: Node, lead: str, below: str) -> Iterator[tuple[str, str, str]]:
-    label = _shown(node.label)
+    label = plain(node.label)
     if len(label) > LONGEST_LABEL:
         label = label[: LONGEST_LABEL - 3] + "..."
-    yield lead + label, node.text, _shown(", ".join(filter(None, (node.source, _place(node.span)))))
+    yield lead + label, node.text, plain(", ".join(filter(None, (node.source, _place(node.span)))))
     for index, child in enumerate(node.children, start=1):
         last = index == len(node.children)
         yield from _rows(
@@ -78,10 +78,10 @@ def _gauge(title: str, gauge: Gauge, spelt: Callable[[float], str], style: Style
     demand, budget = gauge.now.demand, gauge.now.budget
     if not demand or not budget:
         amount = f"{spelt(demand)}; " if demand else f"{gauge.arithmetic}; "
-        yield f"  {title:8} {amount}{_shown(gauge.budget)}"
+        yield f"  {title:8} {amount}{plain(gauge.budget)}"
         return
     scale = max(demand, budget)
-    now = f"{spelt(demand)} of {_shown(gauge.budget)}"
+    now = f"{spelt(demand)} of {plain(gauge.budget)}"
     yield f"  {title:8} {_bar(demand, budget, scale, style)} {now}"
     if "=" in gauge.arithmetic:
         yield f"  {'':8} {gauge.arithmetic}"
@@ -102,12 +102,8 @@ def _bar(demand: float, budget: float, scale: float, style: Style) -> str:
 
 def _item(style: Style, title: str, look: str, text: str, span: Span | None = None) -> str:
     place = f"{_place(span)}: " if span else ""
-    return f"  {style.paint(f'{title:8}', look)} {_shown(place + text)}"
+    return f"  {style.paint(f'{title:8}', look)} {plain(place + text)}"
 
 
 def _place(span: Span | None) -> str:
     return f"{shown_path(span.path)}:{span.line}" if span else ""
-
-
-def _shown(text: str) -> str:
-    return plain(redact(text))

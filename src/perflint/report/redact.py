@@ -1,172 +1,133 @@
-"""Hides the values of variables that are not counts or sizes, since any of them may be a secret.
+"""The one way from a user's text to a report, an error or a baseline.
 
-Reports end up in CI logs and pull requests, so where a value is in doubt it is hidden.
+Reports end up in CI logs and pull requests, and no list of secret-looking names is complete. So a
+value is hidden unless it is known to be harmless.
 """
 
 import os
 import re
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar, cast
 
-MASK = "***"
-MOST_EXAMINED = 2000  # characters; the search is quadratic at worst, so the rest is simply hidden
-Syntax = Literal["shell", "code", "prose"]
-Range = tuple[int, int]
+from perflint.core.events import Edit
+from perflint.core.spans import Span
+from perflint.report.masking.lines import hidden_on_line
+from perflint.report.masking.public import Public, is_number, is_own_word, is_plain_name
+from perflint.report.masking.ranges import Range, Syntax, masked, syntax_of
+from perflint.report.masking.suspects import suspects
+from perflint.report.sources import Sources
 
-_CODE_SUFFIXES = (".py", ".pyw", ".ipynb", ".jl")
-_SECRET_WORDS = re.compile(
-    r"(?:\w*(?:token|secret|password|passwd|passphrase|apikey|credential|credentials|webhook)"
-    r"|key|pass|pwd|pw|auth|authorization|bearer|cookie|dsn|pat|otp)\d*"
-)
-_COUNT_WORDS = re.compile(
-    r"(?:n|num|max)?(?:thread|worker|proc|process|processe|cpu|gpu|core|rank|task|node|job|device|size|count)s?"
-    r"|n|np|nt|num|mem|memory|shm|heap|omp|parallelism|concurrency"
-)
-_COUNT = re.compile(
-    r"""(?ix) (?: \d{1,5} (?:\.\d{1,6})? (?:e-?\d)? \ ? (?:[kmgt]i?b?|b)? (?!\w|\.\w)
-                | \$\w+ | \$\{ \w+ (?: :?[-=] \d{1,5} )? \} | \{\w+\}
-                | \$\(\( [^'"]* \)\) | \$\( (?:nproc|expr|getconf|sysctl) \b [^()]* \)
-                | (?<=:)\w+= | true | false | none | auto | [\s,.:()-] )*+ """
-)
-_QUOTED = r"""(?:"(?:\\.|[^"\\\n])*+"?|'[^'\n]*+'?)"""
-_STRING = r"""(?:"{3}.*?(?:"{3}|$)|'{3}.*?(?:'{3}|$)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
-_BRACKETED = r"(?:\$?\((?:[^()\n]|\([^()\n]*+\))*+\)|\$\{[^}\n]*+\}|`[^`\n]*+`(?=\s|$))"
-# A quote within a word opens more of it, unless it closes the string that holds the word.
-_WORD = rf"\$?{_QUOTED}?(?:{_BRACKETED}|\\.|(?=[\"'][\w$]){_QUOTED}|,(?!\w+=|\s)|[^\s,;&|\"'`])*+"
-_ASSIGNMENT = re.compile(
-    rf"(?<![\w./-])(?P<name>[A-Za-z_][\w.]*+)(?:\+|:)?=(?!=)(?=(?P<value>{_WORD}))"
-)
-_SPACED_ASSIGNMENT = re.compile(
-    r"(?m)^\s*(?:(?:ENV|setenv|set\s+-\w*x\w*)\s+(?P<name>\w++)[ \t]+"
-    r"|(?:export\s+)?(?P<spaced>[A-Z_][A-Z\d_]*+)[ \t]+[:?]?=[ \t]*)(?P<value>[^\n]*)"
-)
-_FLAG = re.compile(
-    rf"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]*+)(?:=|[\"']?,\s*|(?:\s|\\\n)+)(?!-)(?=(?P<value>{_WORD}))"
-)
-_KEY = re.compile(
-    rf"(?<![\w$.-])(?P<name>[A-Za-z_][\w.-]*+)[\"']?:[ \t]+"
-    rf"(?=(?P<value>{_QUOTED}|[^\s{{\[](?:[^,}}\n]|,\S)*+))"
-)
-_NAMED_STRING = re.compile(
-    rf"(?<!\w)(?P<name>\w++)(?P<joint>[\"']\s*(?:\]\s*=|:|,|=>|\)\s*or)|\s*(?::\s*str\s*)?=)"
-    rf"\s*[rbfu]{{0,2}}(?=(?P<value>{_STRING}))"
-)
-_STRING_OR_COMMENT = re.compile(rf"(?m){_STRING}|#.*|^\s*[!%].*")
-_COMMAND_LINE = re.compile(r"(?:^|\s)--?[A-Za-z]|\w\.(?:py|jl|sh)\b")
-_CREDENTIAL = re.compile(
-    r"(?<=://)[^\s/@\"']++(?=@)|(?<=[Bb]earer )[\w.=-]{8,}"
-    r"|\b(?:hf_|sk-|gh[opsu]_|github_pat_|glpat-|xox[a-z]-|AKIA)[\w-]{12,}"
-    r"|(?<![A-Za-z\d])(?=[A-Za-z]*+\d+[A-Za-z]+\d+[A-Za-z])(?!\w*?[g-z][a-z]{7})[A-Za-z\d]{20,}"
-)
+Record = TypeVar("Record")
+
+_PATH_FIELDS = ("path", "entry")
+_JOB_NAME = re.compile(r"[a-z]+(?:[-_ /][a-z]+)*(?:[-_ ]?\d{1,3})?")  # it tells a file's jobs apart
+_CHUNK = re.compile(r"[^\s(\[{`\"']\S*")
+_NAMED = re.compile(r"(?:--?[A-Za-z][\w.-]*(?:=|$)|[+~]*[A-Za-z_][\w.]*=(?!=|$)|\$\{?\w+\}?$)")
+_CALL = re.compile(r"[A-Za-z_][\w.!]*\(")
+_PATH = re.compile(r"[\w.*{}~-]*(?:/[\w.*{}-]*)+|[\w*{}-]+(?:\.\w+)*\.[a-z]\w{0,11}")
 
 
-def syntax_of(path: str) -> Syntax:
-    """Configuration files hold shell commands, so they count as shell."""
-    return "code" if os.path.splitext(path)[1] in _CODE_SUFFIXES else "shell"
+def redact(
+    text: str,
+    syntax: Syntax = "prose",
+    about: Iterable[str] = (),
+    sources: Sources | None = None,
+) -> str:
+    """Text with its literal values masked.
+
+    Prose is perflint's own sentence with a user's words in it. Those are shown where a snippet of
+    one of the files `about` would show them. `sources` reads them, by default from the disk.
+    """
+    if syntax != "prose":
+        return "\n".join(masked(line, hidden) for line, hidden in _lines(text, syntax))
+    return _Prose(text, about, sources or Sources(), is_error=False).shown()
 
 
-def redact(text: str, syntax: Syntax = "prose") -> str:
-    for start, end in reversed(hidden_ranges(text, syntax)):
-        text = text[:start] + MASK + text[end:]
-    return text
+def redacted(record: Record, sources: Sources | None = None, about: Iterable[str] = ()) -> Record:
+    """A finding, a plan or any such tree of records, with all of its text taken as prose.
+
+    It is about every file that it has a place in.
+    """
+    paths = dict.fromkeys([*about, *_paths_in(record)])
+    return cast("Record", _rebuilt(record, list(paths), sources or Sources()))
 
 
-def hidden_ranges(text: str, syntax: Syntax) -> list[Range]:
-    """The stretches to hide, in order and apart."""
-    ranges = [(MOST_EXAMINED, len(text))]
-    text = text[:MOST_EXAMINED]
-    ranges += (match.span() for match in _CREDENTIAL.finditer(text))
-    ranges += _named_strings(text)
-    if syntax == "code":
-        for match in _STRING_OR_COMMENT.finditer(text):
-            ranges += _command_line(text, *match.span(), every_name=True)
-    else:
-        ranges += _command_line(text, 0, len(text), every_name=syntax == "shell")
-    if syntax == "shell":
-        ranges += _declarations(text)
-    merged: list[Range] = []
-    for start, end in sorted(ranges):
-        if start >= end:
-            continue
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
+def _parts(record: Any) -> dict[Any, Any]:
+    if is_dataclass(record):
+        return {field.name: getattr(record, field.name) for field in fields(record) if field.init}
+    if isinstance(record, tuple | list):
+        return dict(zip(getattr(record, "_fields", range(len(record))), record, strict=True))
+    return {}
 
 
-def _command_line(text: str, start: int, end: int, every_name: bool) -> Iterator[Range]:
-    for match in _ASSIGNMENT.finditer(text, start, end):
-        if every_name or _is_variable(match["name"]):
-            for first, last in _unless_harmless(match["name"], match):
-                yield first, max(last, _end_of_quoted_assignment(text, match))
-    for match in _FLAG.finditer(text, start, end):
-        if _is_secret(match["name"]):
-            yield from _unless_harmless(match["name"], match)
+def _paths_in(record: Any) -> Iterator[str]:
+    for name, part in _parts(record).items():
+        yield from [part] if name in _PATH_FIELDS and isinstance(part, str) else _paths_in(part)
 
 
-def _end_of_quoted_assignment(text: str, match: re.Match[str]) -> int:
-    """In `-e "NAME=two words"` the value runs to the quote; in `sh -c "A=b run.py"` it does not."""
-    quote = text[match.start() - 1 : match.start()]
-    closing = text.find(quote, match.end()) if quote in ("'", '"') else -1
-    rest = text[match.end() : closing]
-    return 0 if closing < 0 or "=" in rest or _COMMAND_LINE.search(rest) else closing
+def _rebuilt(record: Any, about: list[str], sources: Sources) -> Any:
+    if type(record) is str:
+        return redact(record, about=about, sources=sources)
+    if isinstance(record, Span | Edit) or not (parts := _parts(record)):
+        return record
+    for name, part in parts.items():
+        if name == "fixes":  # with a mask in its text, a fix would corrupt the file
+            part = tuple(fix for fix in part if not any(map(_holds_secret, fix.edits)))
+        is_kept = name in _PATH_FIELDS or (name == "name" and _JOB_NAME.fullmatch(str(part)))
+        parts[name] = part if is_kept else _rebuilt(part, about, sources)
+    return type(record)(parts.values()) if 0 in parts else type(record)(**parts)
 
 
-def _declarations(text: str) -> Iterator[Range]:
-    """`ENV NAME value`, `NAME = value`, YAML's `NAME: value`, and Kubernetes's `value: ...`."""
-    for match in _SPACED_ASSIGNMENT.finditer(text):
-        yield from _unless_harmless(match["name"] or match["spaced"], match)
-    name_before = ""
-    for match in _KEY.finditer(text):
-        name = match["name"]
-        if name == "name":
-            name_before = match["value"]
-        elif name == "value" or _is_variable(name):
-            yield from _unless_harmless(name_before if name == "value" else name, match)
+def _holds_secret(edit: Edit) -> bool:
+    return redact(edit.text, syntax_of(edit.span.path)) != edit.text
 
 
-def _named_strings(text: str) -> Iterator[Range]:
-    """`os.environ["NAME"] = "..."`, `{"NAME": "..."}`, `getenv("NAME", "...")`, `token="..."`."""
-    for match in _NAMED_STRING.finditer(text):
-        name, joint = match["name"], match["joint"]
-        is_flag = text.endswith("-", 0, match.start())
-        # The next item of a list of variables or arguments is no value.
-        in_list = joint.endswith(",") and re.search(r"=|^.[A-Z]+_\w+.$", match["value"])
-        is_assigned = "]" in joint or (joint.startswith(" ") and joint.endswith("="))
-        if not in_list and (_is_secret(name) if is_flag else is_assigned or _is_variable(name)):
-            yield from _unless_harmless(name, match)
+def redact_error(text: str, *about: str) -> str:
+    """An error's text, without the values that it quotes from a file that it is about or names."""
+    named = [word for word in re.findall(r"[^\s:]+", text)[:8] if os.path.isfile(word)]
+    paths = [*about, *map(os.path.abspath, named)]
+    return _Prose(text, paths, Sources(), is_error=True).shown()
 
 
-def _unless_harmless(name: str, match: re.Match[str]) -> Iterator[Range]:
-    start, end = match.span("value")
-    value = match["value"].rstrip()
-    opening = len(value) - len(value.lstrip("\"'"))
-    start, value = start + opening, value[opening:]
-    value = value.rstrip("\"'") if opening else value.partition(" #")[0]
-    if _is_secret(name):
-        harmless = bool(re.fullmatch(r"(?i)\$\w+|\$\{\w+\}|true|false|none|", value))
-    else:
-        harmless = _is_count(name) or bool(_COUNT.fullmatch(value) or _COMMAND_LINE.search(value))
-    if not harmless:
-        yield start, min(end, start + len(value))
+def _lines(text: str, syntax: Syntax) -> Iterator[tuple[str, list[Range]]]:
+    start = 0
+    for line in text.split("\n"):
+        yield line, hidden_on_line(text, (start, start + len(line)), syntax, Public())
+        start += len(line) + 1
 
 
-def _words(name: str) -> list[str]:
-    return re.findall(r"[a-z\d]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
+class _Prose:
+    def __init__(self, text: str, about: Iterable[str], sources: Sources, is_error: bool) -> None:
+        self._text, self._about, self._sources = text, list(dict.fromkeys(about)), sources
+        self._is_error = is_error
+
+    def shown(self) -> str:
+        hidden = suspects(self._text, "prose")
+        for chunk in _CHUNK.finditer(self._text):
+            value = chunk[0].rstrip(".,;:!?)]}`\"'").removesuffix("'s")
+            name = _NAMED.match(value) or _CALL.match(value)
+            skipped = name.end() if name and not re.search(r"[a-z]\d+[A-Za-z]", name[0]) else 0
+            if not self._is_shown(value[skipped:]):
+                hidden.append((chunk.start() + skipped, chunk.start() + len(value)))
+        return masked(self._text, hidden)
+
+    def _is_shown(self, value: str) -> bool:
+        if "://" in value:
+            return self._is_error and not re.search(r"[@?]", value)
+        words = [word.strip("-") for word in re.findall(r"[\w-]+", value)]
+        unknown = [word for word in words if not _is_public(word)]
+        if not unknown or os.path.lexists(value.partition(":")[0]):
+            return True
+        seen = [self._sources.shows(word, self._about) for word in unknown]
+        if self._is_error:
+            return False not in seen
+        # A finding about data has to say which, though the data lies on another machine.
+        return all(seen) or bool(_PATH.fullmatch(value) and is_plain_name(value))
 
 
-def _is_secret(name: str) -> bool:
-    return any(map(_SECRET_WORDS.fullmatch, _words(name)))
-
-
-def _is_count(name: str) -> bool:
-    """A wrong value of such a variable is what a finding has to show."""
-    words = _words(name) or [""]
-    is_runtime = words[0] in ("omp", "kmp", "mkl", "openblas", "num", "n")
-    last = words[: words.index("per")] if "per" in words[1:] else words
-    return is_runtime or bool(_COUNT_WORDS.fullmatch(last[-1]))
-
-
-def _is_variable(name: str) -> bool:
-    return name.isupper() or _is_secret(name)
+def _is_public(word: str) -> bool:
+    if not word or is_number(word) or is_own_word(word):
+        return True
+    parts = [part for part in word.split("-") if not is_number(part)]
+    return len(parts) == 1 and is_own_word(parts[0])  # such as "8-core"

@@ -1,14 +1,21 @@
 """Checked files as their authors see them: a notebook is its cells, not the JSON that stores it."""
 
+import os
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from perflint.core.errors import Unreadable
 from perflint.core.spans import Span
+from perflint.project.files import Files
 from perflint.project.notebook_cells import read_notebook
-from perflint.report.redact import MASK, MOST_EXAMINED, hidden_ranges, syntax_of
+from perflint.report.masking.lines import hidden_on_line
+from perflint.report.masking.public import Public
+from perflint.report.masking.ranges import Range, pieces, syntax_of
+from perflint.report.masking.suspects import MOST_EXAMINED
 
+_MOST_SIGHTINGS = 20
 Place = tuple[int, int]  # a line and column of the stored file
 
 
@@ -32,8 +39,8 @@ class _File(NamedTuple):
 
 
 class Sources:
-    def __init__(self, text_of: Callable[[str], str]) -> None:
-        self._text_of = text_of
+    def __init__(self, text_of: Callable[[str], str] | None = None) -> None:
+        self._text_of = text_of or _from_disk
         self._files: dict[str, _File] = {}
 
     def text(self, path: str) -> str:
@@ -70,21 +77,50 @@ class Sources:
 
     def pieces(self, path: str, row: Row) -> list[str]:
         """What to show for each character of a row, with secrets masked."""
-        pieces = list(row.text[: MOST_EXAMINED + 1])
-        above = self.rows(path)[row.position - 1].text if row.position else ""
-        # A flag's value may follow it on the next line.
-        lead = " ".join(above.split()[-2:])[-80:] + "\n" if above.endswith("\\") else ""
-        for start, end in hidden_ranges(lead + "".join(pieces), syntax_of(path)):
-            start, end = max(start - len(lead), 0), end - len(lead)
-            if start < end:
-                pieces[start:end] = [MASK, *[""] * (end - start - 1)]
-        return pieces
+        return pieces(row.text[: MOST_EXAMINED + 1], self.hidden(path, row))
+
+    def hidden(self, path: str, row: Row, public: Public | None = None) -> list[Range]:
+        rows = self.rows(path)[: row.position]
+        start = sum(len(other.text) + 1 for other in rows if other.cell == row.cell)
+        text = "\n".join([*(other.text for other in rows if other.cell == row.cell), row.text])
+        public = public or Public(os.path.dirname(path))
+        return hidden_on_line(text, (start, len(text)), syntax_of(path), public)
+
+    def hidden_as_stored(self, path: str, line: int) -> list[Range]:
+        """For a line of the file itself, which in a notebook is JSON."""
+        rows, places = self._file(path)
+        if places is None:
+            return self.hidden(path, rows[line - 1])
+        stored = self.text(path).split("\n")[line - 1]
+        own = [(row, at) for row, at in zip(rows, places, strict=True) if at[0][0] == line]
+        if len(own) != 1 or not re.fullmatch(r'\s*"(?:[^"\\]|\\.)*",?', stored):
+            return hidden_on_line(stored, (0, len(stored)), "data", Public())
+        row, at = own[0]
+        return [(at[start][1] - 1, at[end][1] - 1) for start, end in self.hidden(path, row)]
+
+    def shows(self, word: str, paths: Iterable[str]) -> bool | None:
+        """Whether a snippet of some file would show a word. None if none of them holds it."""
+        pattern, answer = re.compile(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"), None
+        for path in paths:
+            if pattern.search(path):
+                return True
+            rows = [row for row in self.rows(path) if word in row.text]
+            for row in rows[:_MOST_SIGHTINGS]:
+                if pattern.search("".join(self.pieces(path, row))):
+                    return True
+                answer = False
+        return answer
 
     def _file(self, path: str) -> _File:
         if path not in self._files:
             read = _notebook if path.endswith(".ipynb") else _plain
             self._files[path] = read(self.text(path))
         return self._files[path]
+
+
+def _from_disk(path: str) -> str:
+    real = os.path.realpath(path)
+    return Files(os.path.dirname(real)).text(real)
 
 
 def _plain(text: str) -> _File:

@@ -2,18 +2,17 @@
 
 import json
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from perflint.core.finding import Finding, Fix, Label, Severity, Skipped
+from perflint.core.finding import Finding, Severity, Skipped
 from perflint.core.incomplete import Incomplete
-from perflint.core.job import Gap
 from perflint.core.own_files import shown_path
 from perflint.core.report import Report
 from perflint.core.spans import Span
 from perflint.core.units import plural
 from perflint.hardware.profiles import describe
-from perflint.report.redact import hidden_ranges, redact, syntax_of
+from perflint.report.redact import redact_error, redacted
 from perflint.report.sanitise import plain
 from perflint.report.sources import Sources
 from perflint.report.style import Style
@@ -29,18 +28,15 @@ class View:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return [_without_secrets(finding) for finding in self.report.findings]
+        return [redacted(finding, self.sources) for finding in self.report.findings]
 
     @cached_property
     def skipped(self) -> list[Skipped]:
-        return [Skipped(path, redact(reason)) for path, reason in self.report.skipped]
+        return [Skipped(path, redact_error(reason, path)) for path, reason in self.report.skipped]
 
     @cached_property
     def incomplete(self) -> list[Incomplete]:
-        return [
-            Incomplete(entry, redact(name), tuple(map(_redacted_gap, gaps)))
-            for entry, name, gaps in self.report.incomplete
-        ]
+        return [redacted(job, self.sources) for job in self.report.incomplete]
 
     @cached_property
     def sources(self) -> Sources:
@@ -112,34 +108,3 @@ def explained(finding: Finding) -> str:
 def to_json(document: object) -> str:
     """ASCII only, so that no text can act on a terminal or on a CI runner that logs it."""
     return json.dumps(document, indent=2).replace("##[", "##\\u005b") + "\n"
-
-
-def _without_secrets(finding: Finding) -> Finding:
-    return replace(
-        finding,
-        message=redact(finding.message),
-        primary=_redacted(finding.primary),
-        related=tuple(map(_redacted, finding.related)),
-        demand=redact(finding.demand),
-        budget=redact(finding.budget),
-        advice=redact(finding.advice),
-        assumptions=tuple(map(redact, finding.assumptions)),
-        fixes=tuple(
-            fix._replace(description=redact(fix.description))
-            for fix in finding.fixes
-            if not _holds_secret(fix)
-        ),
-    )
-
-
-def _redacted(label: Label) -> Label:
-    return Label(label.span, redact(label.message))
-
-
-def _redacted_gap(gap: Gap) -> Gap:
-    return gap._replace(reason=redact(gap.reason), hint=redact(gap.hint))
-
-
-def _holds_secret(fix: Fix) -> bool:
-    """Such a fix is withheld whole: with a mask in its text it would corrupt the file."""
-    return any(hidden_ranges(edit.text, syntax_of(edit.span.path)) for edit in fix.edits)

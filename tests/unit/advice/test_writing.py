@@ -4,7 +4,7 @@ import os
 import pytest
 
 from perflint.advice.fixing import Change
-from perflint.advice.writing import diff, write
+from perflint.advice.writing import write
 
 
 @pytest.fixture
@@ -52,9 +52,3 @@ def test_a_full_disk_loses_nothing(script, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     assert write([change(script)]) == ["run.sh was left as it is: No space left on device"]
     assert_untouched(script)
-
-
-def test_the_diff_has_the_files_own_line_ends(script):
-    ending = "\n\\ No newline at end of file\n"
-    expected = f"--- a/run.sh\n+++ b/run.sh\n@@ -1,2 +1,2 @@\n a\r\n-old{ending}+new{ending}"
-    assert diff([change(script)]) == expected

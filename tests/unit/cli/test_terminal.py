@@ -59,6 +59,25 @@ def test_ctrl_c_ends_the_run_quietly():
         assert (process.stderr.read().strip(), process.wait()) == (b"", 130)
 
 
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_run_that_is_stopped_leaves_nothing_behind(number, tmp_path):
+    write(".", {"other.py": TRAIN})
+    # It signals itself as the first task ends, when the workers' shared folder is in use.
+    code = (
+        "import os, signal, perflint.cli, perflint.api.analysis as analysis\n"
+        f"signal.signal({number:d}, signal.SIG_DFL)\n"
+        "def tick(*_):\n"
+        "    print(*os.listdir(os.environ['TMPDIR']), flush=True)\n"
+        f"    os.kill(os.getpid(), {number:d})\n"
+        "analysis.Project._tick = tick\n"
+        "perflint.cli.main()"
+    )
+    command = [sys.executable, "-c", code, "check", "--no-cache", "-j2"]
+    run = subprocess.run(command, env={**os.environ, "TMPDIR": str(tmp_path)}, capture_output=True)
+    assert run.stdout.startswith(b"perflint-")
+    assert (run.returncode, os.listdir(tmp_path)) == (-number, [])
+
+
 def test_source_text_survives_an_ascii_terminal():
     write(".", {"train.py": TRAIN.replace("(12)", "(12)  # \u6570")})
     environment = {**os.environ, "PYTHONIOENCODING": "latin-1"}

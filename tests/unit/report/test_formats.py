@@ -108,9 +108,9 @@ def test_without_git_annotations_are_relative_to_the_workspace(monkeypatch):
 
 def test_the_worst_come_first_and_the_summary_has_them_all(view):
     at = label("n.ipynb", "x")
-    found = [finding(at, message=f"m{n}", evidence=Evidence(n, 1, "threads")) for n in range(2, 30)]
+    found = [finding(at, message=f"{n}x", evidence=Evidence(n, 1, "threads")) for n in range(2, 30)]
     many = View(report(*found))
-    assert re.findall(r"::m(\d+)", github.render(many)) == [str(n) for n in range(29, 1, -1)]
+    assert re.findall(r"::(\d+)x", github.render(many)) == [str(n) for n in range(29, 1, -1)]
     assert github.summary(many).count("**demand** 4 ranks x (1 trainer + 16 workers) = 68") == 28
 
 

@@ -121,7 +121,7 @@ class _Builder:
         if built is None:
             span = _between(self.path, event, event)
             if all(parent.start.anchor != event.anchor for parent in self.open):
-                problem = f"invalid YAML at line {span.line}: no anchor is named {event.anchor}"
+                problem = f"invalid YAML at line {span.line}: an alias names no anchor"
                 raise Unreadable(self.path, problem)
             built = _Built(self._unknown(f"*{event.anchor} contains itself", span))
         self._add(built, None, built.size)

@@ -119,7 +119,7 @@ TOWER = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
         ("a.yaml", 'cpu: "{{ .Values.cpu }}"\n', "template"),
         ("a.yaml", "{% if a %}\nb: 1\n{% endif %}\n", "template"),
         ("a.yaml", "a: 1\n b: 2\n", "invalid YAML at line 2"),
-        ("a.yaml", "a: *b\n", "no anchor is named b"),
+        ("a.yaml", "a: *b\n", "line 1: an alias names no anchor"),
         ("a.yaml", BOMB, "aliases"),
         ("a.yaml", TOWER, "levels deep"),
         ("a.yaml", "[" * 100_000, "nest"),
