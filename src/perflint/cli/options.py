@@ -1,4 +1,6 @@
-"""The arguments that `check` and `plan` share."""
+"""The arguments that commands share."""
+
+import re
 
 import click
 from click.shell_completion import CompletionItem
@@ -54,3 +56,16 @@ jobs = click.option(
     help="How many processes analyse the files. The result is the same for any number.",
 )
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+
+
+def seconds(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+    """Reads a length of time: 90, 90s, 10m, 1.5h or 1h30m."""
+    if text is None:
+        return None
+    part = r"(\d+(?:\.\d+)?) ?(ms|sec|s|min|m|h|d|$) ?"
+    lengths = {"ms": 0.001, "min": 60, "m": 60, "h": 3600, "d": 86400}
+    spelt = text.strip().lower()
+    total = sum(float(number) * lengths.get(unit, 1) for number, unit in re.findall(part, spelt))
+    if not re.fullmatch(f"(?:{part})+", spelt) or not total:
+        raise click.BadParameter(f"{text!r} is not a length of time, such as 90s, 10m or 2h")
+    return total

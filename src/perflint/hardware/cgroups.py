@@ -12,10 +12,10 @@ _UNIFIED = ""  # version 2 names no controller
 def cpu_quota(system: SystemFiles) -> float | None:
     """In CPUs, and possibly fractional."""
     pairs = []
-    for folder in _groups(system, _UNIFIED):
+    for folder in groups(system, _UNIFIED):
         quota, _, period = system.text(f"{folder}/cpu.max").partition(" ")
         pairs.append((positive(quota), positive(period)))
-    for folder in _groups(system, "cpu"):
+    for folder in groups(system, "cpu"):
         prefix = f"{folder}/cpu.cfs"
         pairs.append((system.number(f"{prefix}_quota_us"), system.number(f"{prefix}_period_us")))
     return min((quota / period for quota, period in pairs if quota and period), default=None)
@@ -23,15 +23,15 @@ def cpu_quota(system: SystemFiles) -> float | None:
 
 def memory_limit(system: SystemFiles) -> int | None:
     """In bytes. Version 1 spells "no limit" as a number beyond any machine's memory."""
-    limits = [system.number(f"{folder}/memory.max") for folder in _groups(system, _UNIFIED)]
-    for folder in _groups(system, "memory"):
+    limits = [system.number(f"{folder}/memory.max") for folder in groups(system, _UNIFIED)]
+    for folder in groups(system, "memory"):
         limits.append(system.number(f"{folder}/memory.limit_in_bytes"))
         # This one also covers ancestors that a container cannot see.
         limits.append(system.field(f"{folder}/memory.stat", "hierarchical_memory_limit"))
     return min((limit for limit in limits if limit and limit < 2**60), default=None)
 
 
-def _groups(system: SystemFiles, controller: str) -> Iterator[str]:
+def groups(system: SystemFiles, controller: str) -> Iterator[str]:
     """The folder of this process's group and of each visible ancestor: any of them may limit."""
     group = _own_group(system, controller)
     if group is None:

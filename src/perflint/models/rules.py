@@ -34,6 +34,7 @@ class Rule:
     quiet: tuple[str, ...]  # what looks alike and gets no finding
     examples: tuple[Example, ...] = field(default=())
     evidence: str = ""  # what following the advice was measured to gain, with the method
+    measured: bool = False  # only `perflint watch` reports it
 
 
 @cache

@@ -3,7 +3,7 @@ from support import check, machine
 
 from perflint.models.rules import all_rules
 
-RULES = [rule for code, rule in all_rules().items() if not code.startswith("SUP")]
+RULES = [rule for code, rule in all_rules().items() if code[:3] != "SUP" and not rule.measured]
 EXAMPLES = [
     pytest.param(rule, example, id=f"{rule.code}-{example.language}")
     for rule in RULES
