@@ -30,6 +30,8 @@ def _needs_a_gpu_each(process: Process) -> bool:
 def why_elsewhere(root: Process) -> str | None:
     """What shows that a job is meant for a larger machine, if anything does."""
     machine = root.resources.hardware
+    if root.resources.remote:
+        return f"the job runs on {root.resources.remote}; {_DECLARE}"
     for process in root.walk():
         gpus, memory = process.resources.gpus, process.resources.memory
         needed = process.count if _needs_a_gpu_each(process) else 0

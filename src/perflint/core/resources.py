@@ -28,6 +28,7 @@ class Resources:
     memory: Limit | None = None  # bytes
     shm: Limit | None = None  # bytes of a container's /dev/shm
     gpus: Limit | None = None
+    remote: str = ""  # where the job really runs, if that is known not to be `hardware`
 
     @property
     def runs_elsewhere(self) -> bool:

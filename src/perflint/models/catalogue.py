@@ -11,8 +11,9 @@ from functools import cache
 
 from perflint.core.errors import PerflintError
 from perflint.core.shipped import rules_folder
+from perflint.models.framework import Framework, bundled_frameworks
 from perflint.models.library import Call, Library, Runtime
-from perflint.models.strict import load
+from perflint.models.strict import load, read_yaml
 
 PinnedVersion = Callable[[str], tuple[int, ...] | None]
 NOT_RUNTIMES = ("serial", "none")
@@ -24,11 +25,14 @@ class Catalogue:
 
     def __init__(self, project_models: Sequence[str] = ()) -> None:
         self.project_files = [file for path in project_models for file in _yaml_files(path)]
-        self._own = [load(path, Library) for path in self.project_files]
+        frameworks = list(filter(_describes_a_framework, self.project_files))
+        libraries = [path for path in self.project_files if path not in frameworks]
+        self._own_frameworks = [load(path, Framework) for path in frameworks]
+        self._own = [load(path, Library) for path in libraries]
         self._matches: dict[str, list[tuple[Library, Call]]] = {}
         self._canonical: dict[str, str] = {}
         self._runtimes: dict[str, Runtime] | None = None
-        for path, library in zip(self.project_files, self._own, strict=True):
+        for path, library in zip(libraries, self._own, strict=True):
             self.validate(library, path)
 
     @property
@@ -37,6 +41,10 @@ class Catalogue:
             sources = [_bundled_runtimes(), *self._own]
             self._runtimes = {k: v for library in sources for k, v in library.runtimes.items()}
         return self._runtimes
+
+    @property
+    def frameworks(self) -> list[Framework]:
+        return [*self._own_frameworks, *bundled_frameworks()]
 
     def libraries(self, package: str) -> list[Library]:
         own = [library for library in self._own if library.library == package]
@@ -110,6 +118,11 @@ def _runtime_names(library: Library) -> Iterator[str]:
         for compute in (call.compute, call.pool and call.pool.compute):
             if compute:
                 yield compute.runtime
+
+
+def _describes_a_framework(path: str) -> bool:
+    document = read_yaml(path)
+    return isinstance(document, dict) and not document.keys().isdisjoint(("framework", "programs"))
 
 
 def _yaml_files(path: str) -> list[str]:

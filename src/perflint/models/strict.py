@@ -25,15 +25,21 @@ def load(path: str, model: type[Model]) -> Model:
     One value may stand for a list of one. A class with `SHORTHAND = "field"` may be written as
     that field's value alone. `__post_init__` may refuse a combination by raising ValueError.
     """
+    try:
+        return cast("Model", _convert(read_yaml(path), model, ""))
+    except _Mismatch as error:
+        raise PerflintError(f"{path}: {' '.join(str(error).split())}") from error
+
+
+def read_yaml(path: str) -> object:
     import yaml  # a run that the cache answers never pays for this import
 
     try:
         with open(path, "rb") as handle:
-            document = yaml.load(handle, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        return cast("Model", _convert(document, model, ""))
+            return yaml.load(handle, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     except OSError as error:
         raise PerflintError(f"{path}: {error.strerror}") from error
-    except (yaml.YAMLError, _Mismatch) as error:
+    except yaml.YAMLError as error:
         raise PerflintError(f"{path}: {' '.join(str(error).split())}") from error
 
 

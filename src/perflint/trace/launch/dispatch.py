@@ -103,6 +103,8 @@ def _run_file(call: Call, process: Process) -> None:
         programs.run_script(call.setting(*shebang_settings(found.path, files)), process)
     elif found and (found.path.endswith(".jl") or re.match("#!.*julia", shebang)):
         programs.run_julia(call.running([word("julia"), *call.words]), process)
+    elif found is None and call.name and programs.run_installed([call.name], call, process):
+        return
     elif call.name in SHELLS and any(each.suffix.endswith(".sh") for each in call.words[1:2]):
         process.gap(call.span, "the script that it runs is not in the project")
     elif any(PYTHON.fullmatch(each.outline) for each in call.words[1:-1]) or (

@@ -12,6 +12,7 @@ from perflint.core.job import Cause
 from perflint.core.values import Basis, Const, Origin, number_of
 from perflint.project.files import Files
 from perflint.trace.context import PythonTarget
+from perflint.trace.launch.commands import frameworks
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.devices import with_visible_gpus
 from perflint.trace.launch.commands.paths import bases, find_file
@@ -54,6 +55,8 @@ def run_script(call: Call, process: Process) -> None:
     found = find_file(script, call, files)
     for ending in ("/__main__.py", ".py") if script.text and "." not in script.text else ():
         found = found or find_file(word(f"{script.text}{ending}"), call, files)
+    if found is None and run_installed(["python", script.program], call, process):
+        return
     if found is None and re.fullmatch(r"[\w-]+", script.program):
         # An installed command, as in `torchrun $(which acme-train)`.
         name = word(Const(script.program, Origin(script.site)))
@@ -91,12 +94,33 @@ def where_importable(module: str, call: Call, process: Process) -> Call:
 
 def trace_python(target: PythonTarget, call: Call, process: Process) -> str | None:
     tracing = process.tracing
-    command = _prepared(call, tracing.files).command()
-    path = tracing.languages.python(target, command, process.timeline, tracing)
-    if path is None and target.kind == "module":
+    prepared, head = _prepared(call, tracing.files), _head(target, call)
+    path = tracing.languages.python(target, prepared.command(), process.timeline, tracing)
+    if path is not None and head:
+        frameworks.complete(head, prepared, process)
+    elif target.kind == "module" and not run_installed(head, call, process):
         stand_in(call, process)
     _started(path, "python", call, process)
     return path
+
+
+def run_installed(head: list[str], call: Call, process: Process) -> bool:
+    """Says whether a framework's model took a program that is not in the project."""
+    installed = frameworks.find(head, _prepared(call, process.tracing.files), process)
+    if installed:
+        frameworks.start(installed, call, process)
+        _check_variables(call, process)
+    return installed is not None
+
+
+def _head(target: PythonTarget, call: Call) -> list[str]:
+    """The program, as a framework's model names it."""
+    spellings = {
+        "module": ["python", "-m", target.name],
+        "script": ["python", os.path.basename(target.name)],
+        "function": [call.name],
+    }
+    return spellings.get(target.kind, [])
 
 
 def run_julia(call: Call, process: Process) -> None:
@@ -130,6 +154,10 @@ def _started(path: str | None, language: str, call: Call, process: Process) -> N
     process.tracing.launched.add(path)
     if process.group:
         process.group.program, process.group.language = path, language
+    _check_variables(call, process)
+
+
+def _check_variables(call: Call, process: Process) -> None:
     if cause := call.env.opened_by:
         hint = "add what is missing to the project, or set the thread variables after it"
         process.gap(

@@ -1,0 +1,8 @@
+framework: torchtitan
+source: torchtitan/config/job_config.py and manager.py; components/data/loader.py in 0.4.0
+tested: "0.2.2 and 0.4.0"
+note: From 0.4 its Grain loader reads with threads, and starts no workers.
+programs:
+  - names: python -m torchtitan.train
+    config: --job.config_file
+    loader: {key: [training.dataloader.num_workers, dataloader.num_workers]}
