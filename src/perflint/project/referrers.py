@@ -181,7 +181,7 @@ def _config_names(path: str, files: Files, is_target: bool) -> Iterator[str]:
     yield from stem if is_target else (_AS_GIVEN + word for word in stem)
     if is_target:
         yield from (_ABOVE + word for word in folders)
-        yield from (_FOLDER + word for word in folders[:1])
+        yield from (_FOLDER + word for at, word in enumerate(folders) if not at or "conf" in word)
 
 
 def _folder_names(path: str, files: Files) -> Iterator[str]:
