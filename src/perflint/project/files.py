@@ -88,6 +88,8 @@ class Files:
             stale |= {question for question in self._answers if question[0] in _OF_EXISTENCE}
         self.overlay = dict(overlay)
         if stale:
+            asked = (q for q in self._answers if q[0] == "mentions")
+            stale |= {q for q in asked if ("text", q[1].partition("\0")[0]) in stale}
             self._answers = {q: answer for q, answer in self._answers.items() if q not in stale}
             self._memos = {k: m for k, m in self._memos.items() if stale.isdisjoint(m[1].questions)}
 
@@ -99,6 +101,14 @@ class Files:
         if path not in self._texts:
             self._texts[path] = self._stored(path).text
         return self._texts[path]
+
+    def mentions(self, path: str, word: str) -> bool:
+        """Whether a file's text holds a word. A result that asks this outlives most edits."""
+        return bool(self._ask("mentions", f"{path}\0{word}"))
+
+    def files_read(self) -> list[str]:
+        """By the work that is being recorded."""
+        return self._record.files_read()
 
     def head(self, path: str) -> str:
         """The start of a file, enough for a shebang. Empty if it is unreadable or binary."""
@@ -265,6 +275,14 @@ class Files:
         except (Unreadable, ValueError):
             return ""
 
+    def _mentions(self, subject: str) -> bool:
+        path, _, word = subject.partition("\0")
+        with self.recording():
+            try:
+                return word in self.text(path)
+            except Unreadable:
+                return False
+
     def _find(self, suffix: str) -> list[str]:
         if not self._by_name:
             for path in self.listing:
@@ -294,6 +312,7 @@ class Files:
 _TOPICS: dict[str, Callable[[Files, str], object]] = {
     "text": Files._content_digest,
     "head": Files._head,
+    "mentions": Files._mentions,
     "kind": Files._kind,
     "names": Files._names,
     "find": Files._find,

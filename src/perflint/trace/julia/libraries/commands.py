@@ -101,6 +101,7 @@ def _run(m: Machine, arguments: Arguments) -> Thing:
     group = Group(
         role=Role.COMMAND, label="a child process", span=span, count=Setting("", count or Const(1))
     )
+    group.defines_work = True
     command = Command(tuple(words_of(line)), env, process.cwd, process.resources, span)
     m.tracing.languages.command(command, m.timeline.start(group), m.tracing)
     m.timeline.stop(group)

@@ -74,6 +74,7 @@ def multiply(vm: Interpreter, group: Group, arms: int, ended: Pass) -> None:
         fills = arms <= ended.arms and range_of(trips)[1] == math.inf
         total = slots if fills else calculate("min", total, slots, derived(None, total, slots))
     group.count = Setting(total.origin.label, total, ended.loop.span)
+    group.defines_work = True
 
 
 def pile_up(vm: Interpreter, group: Group, passes: list[Pass], arms: int | None = None) -> None:
