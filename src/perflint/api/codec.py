@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from perflint.core.cost import Cost, Estimate, Unit
 from perflint.core.events import Edit
 from perflint.core.finding import Evidence, Finding, Fix, Label, Severity
 from perflint.core.incomplete import Incomplete
@@ -20,6 +21,8 @@ def finding_from_json(fields: dict[str, Any]) -> Finding:
         "primary": _label(fields["primary"]),
         "related": tuple(map(_label, fields["related"])),
         "evidence": Evidence(*fields["evidence"]),
+        "cost": fields["cost"] and _cost(*fields["cost"]),
+        "cause": tuple(Span(*span) for span in fields["cause"]),
         "fixes": tuple(map(_fix, fields["fixes"])),
     }
     return Finding(**{name: _frozen(value) for name, value in fields.items()} | rebuilt)
@@ -37,6 +40,10 @@ def _gap(fields: list[Any]) -> Gap:
 
 def _frozen(value: Any) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _cost(amount: list[float], beside: float, unit: str, *rest: Any) -> Cost:
+    return Cost(Estimate(*amount), beside, Unit(unit), *rest)
 
 
 def _label(fields: list[Any]) -> Label:

@@ -31,10 +31,7 @@ def group_of(process: Process) -> Group:
 
 def compatible(first: Place, second: Place) -> bool:
     """Whether one run can come to both places."""
-    if not first.arms or not second.arms:
-        return True
-    taken = dict(first.arms)
-    return all(taken.get(branch, arm) == arm for branch, arm in second.arms)
+    return first.is_compatible(second)
 
 
 def crowds(children: Sequence[Process]) -> Iterator[Crowd]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from perflint.core.command import Ineffective, Setting
 from perflint.core.data import Data
+from perflint.core.rates import SET_UP, THREADED_CALL, Rate
 from perflint.core.spans import Span
 from perflint.core.values import Value
 
@@ -31,6 +33,10 @@ class Loop:
     is_slow: bool = False  # each pass holds a pass over the data, a whole fit or a long wait
     waits: bool = False  # each pass waits for a person, a program or an epoch that we cannot see
     long: bool = False  # it steps a model or a simulation, whatever its length
+    may_be_short: bool = False  # its source could as well be a few settings as the job's data
+    in_model: bool = False  # it runs whole within one call of a network
+    infers: bool = False  # each pass calls a network itself
+    trains: bool = False  # each pass back-propagates itself
     submitted: tuple[Value, Place] | None = None  # how many tasks the parent sends, and where
 
 
@@ -44,6 +50,13 @@ class Place(NamedTuple):
     rare_within: int = 0
     one_rank: bool = False  # only one member of the enclosing group comes here
     calls: tuple[Span, ...] = ()  # the calls that led here, outermost first
+
+    def is_compatible(self, other: Place) -> bool:
+        """Whether one run can come to both places."""
+        if not self.arms or not other.arms:
+            return True
+        taken = dict(self.arms)
+        return all(taken.get(branch, arm) == arm for branch, arm in other.arms)
 
 
 class Edit(NamedTuple):
@@ -89,7 +102,7 @@ class Compute(Event):
     """CPU work, on a native pool or (without one) on the calling thread alone."""
 
     pool: NativePool | None = None
-    # One call, a side job of a GPU program, or a step of a tiny network.
+    seconds: float = THREADED_CALL.seconds  # of one call, for which the pool is busy
     light: bool = False
 
 
@@ -170,6 +183,8 @@ class Grow(Event):
 
     carried_by: tuple[Loop, ...]  # the loops across whose passes it keeps growing
     piece: Data | None = None
+    width: float = math.inf  # the most numbers that a piece has for each sample
+    guessed: str = ""  # the assumption behind `width`, if it rests on a name or a use
 
 
 class Retained(StrEnum):
@@ -190,7 +205,9 @@ class Retain(Event):
 class Rebuild(Event):
     """Something costly to set up, named by `label`, is made here."""
 
+    rate: Rate = SET_UP
     any_loop: bool = False  # worth a finding even once an epoch
+    leaks: bool = False  # each one stays registered after its last use
 
 
 @dataclass(slots=True, eq=False, kw_only=True)

@@ -1,20 +1,12 @@
 """What a check reports."""
 
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple
 
+from perflint.core.cost import Cost
+from perflint.core.cost import Severity as Severity
 from perflint.core.events import Edit
 from perflint.core.spans import Span
-
-
-class Severity(IntEnum):
-    NOTE = 1
-    WARNING = 2
-    ERROR = 3
-
-    def __str__(self) -> str:
-        return self.name.lower()
 
 
 class Label(NamedTuple):
@@ -49,6 +41,10 @@ class Finding:
     advice: str
     assumptions: tuple[str, ...] = ()
     fixes: tuple[Fix, ...] = ()  # alternatives, best first
+    cost: Cost | None = None  # what set the severity; None for a suggestion to measure
+    # A rule's findings that share this are shown as one: the call that several launch scripts ask
+    # too much of, or the loop in which several lines make the same mistake.
+    cause: tuple[Span, ...] = ()
     rests_on_machine: bool = False  # a larger machine would not have this finding
     machines: tuple[str, ...] = ()  # the names of those on which it holds
     judged_on: tuple[str, ...] = ()  # and of all that its jobs were held against

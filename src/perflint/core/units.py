@@ -57,6 +57,14 @@ def format_bytes(size: float) -> str:
     return plural(round(size), "byte")
 
 
+def format_seconds(seconds: float) -> str:
+    """To two figures, as befits an estimate: "250 ms", "1.5 s", "40 min"."""
+    for unit, factor in (("h", 3600), ("min", 60), ("s", 1), ("ms", 1e-3), ("us", 1e-6)):
+        if seconds >= (2 * factor if factor > 1 else 0.995 * factor):
+            return f"{format_count(float(f'{seconds / factor:.2g}'))} {unit}"
+    return f"{float(f'{seconds * 1e9:.2g}'):g} ns"
+
+
 def format_count(count: float) -> str:
     """With thousands separators, and at most two decimals: "5,200,000", "0.5"."""
     return f"{count:,.2f}".rstrip("0").rstrip(".")
