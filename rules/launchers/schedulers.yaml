@@ -2,23 +2,29 @@
 launchers:
   - &sbatch
     names: sbatch
-    source: sbatch(1)
-    tested: Slurm 22.05, with the inheritance of --cpus-per-task of 23.11
+    source: sbatch(1) and src/sbatch/opt.c, of 26.11 for --tres-per-task
+    tested: Slurm 22.05
     mechanism: sbatch
+    verified: true
     switches:
-      [--exclusive, --exact, --overlap, --overcommit, -O, --oversubscribe, -s, --pty, -l, --label,
-       -u, --unbuffered, -K, --kill-on-bad-exit, -v, --verbose, -Q, --quiet, --parsable, --requeue,
-       --no-requeue, --contiguous, -H, --hold, -k, --no-kill, --spread-job, --whole, --nice,
-       --get-user-env, --use-min-nodes, --test-only, --wait]
+      [--exclusive, --overcommit, -O, --oversubscribe, -s, -v, --verbose, -Q, --quiet, --parsable,
+       --requeue, --no-requeue, --contiguous, -H, --hold, -k, --no-kill, --spread-job, --nice,
+       --get-user-env, --use-min-nodes, --test-only, --reboot, --ignore-pbs, -W, --wait]
     options:
       [-N, --nodes, -n, --ntasks, --ntasks-per-node, --tasks-per-node, -c, --cpus-per-task,
        --cpus-per-gpu, --gres, -G, --gpus, --gpus-per-node, --gpus-per-task, --mem, --mem-per-cpu,
        --mem-per-gpu, -a, --array, --export, --wrap, -J, --job-name, -o, --output, -e, --error, -p,
-       --partition, --cpu-bind]
+       --partition, --cpu-bind, --ntasks-per-gpu, --tres-per-task, --mincpus]
   - <<: *sbatch
     names: srun
-    source: sbatch(1); src/srun/opt.c
+    source: srun(1) and src/srun/opt.c, of 23.11 for the inheritance of --cpus-per-task
     mechanism: srun
+    switches:
+      [--exclusive, --exact, --overlap, --overcommit, -O, --oversubscribe, -s, --pty, -l, --label,
+       -u, --unbuffered, -K, --kill-on-bad-exit, -v, --verbose, -Q, --quiet, --contiguous, -H,
+       --hold, -k, --no-kill, --spread-job, --whole, --nice, --use-min-nodes, --test-only, --reboot,
+       -E, --preserve-env, -X, --disable-status, -Z, --no-allocate, --quit-on-interrupt, --x11,
+       --multi-prog, -I, --immediate, --propagate, --resv-ports, --bcast, --compress]
     role: ranks
     usually_per_gpu: true
   - names: qsub

@@ -22,6 +22,7 @@ launchers:
        --use-colors, --no-use-colors, --no-server-header, --no-date-header]
     folder: --app-dir
     env_files: --env-file
+    env_files_yield: --env-file
     anywhere: true
     runs: app
     role: workers
@@ -29,7 +30,7 @@ launchers:
     single_if: {--reload: [""]}
 
   - names: [celery, python -m celery]
-    source: celery/bin/worker.py and celery/worker/worker.py
+    source: celery/bin/worker.py and celery/worker/components.py
     tested: celery 5.7
     switches: [-E, --task-events, -B, --beat, -D, --detach, --without-gossip, --without-mingle,
                --without-heartbeat, --purge]
@@ -38,7 +39,7 @@ launchers:
     runs: app
     program: [-A, --app]
     role: workers
-    count: [{flag: [-c, --concurrency]}, {hardware: logical_cpus}]
+    count: [{flag: --autoscale, before: ","}, {flag: [-c, --concurrency]}, {hardware: logical_cpus}]
     single_if: {-P: &one-process [solo, threads, gevent, eventlet], --pool: *one-process}
 
   - names: [supervisord]

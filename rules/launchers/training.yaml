@@ -3,7 +3,8 @@ launchers:
   - &torchrun
     names: [torchrun, python -m torch.distributed.run]
     source: torch/distributed/run.py
-    tested: torch 2.14.1
+    tested: torch 2.13.0
+    verified: true
     switches: [--standalone, --run-path, --virtual-local-rank]
     abbreviations: true
     runs: python
@@ -12,19 +13,20 @@ launchers:
     role: ranks
     count: [{flag: --nproc-per-node}, {env: PET_NPROC_PER_NODE}, 1]
     words: {gpu: gpus, cpu: affinity, auto: [gpus, affinity]}
-    nodes: [{flag: --nnodes}, {env: PET_NNODES}]
+    nodes: [{flag: --nnodes, before: ":"}, {env: PET_NNODES, before: ":"}]
     usually_per_gpu: true
     exports: {name: OMP_NUM_THREADS, value: 1, if_several: true}
     rank_variables: [RANK, LOCAL_RANK, WORLD_SIZE, LOCAL_WORLD_SIZE]
   - <<: *torchrun
     names: python -m torch.distributed.launch
     source: torch/distributed/launch.py
-    rank_flag: --local_rank
+    rank_flag: [--local-rank, --local_rank]  # from 2.0, and before
     no_rank_flag: --use-env
   - <<: *torchrun
     names: tune run
     source: torchtune/_cli/run.py, which passes its options to torchrun
     tested: torchtune 0.4.0
+    verified: false
 
   - names:
       - accelerate launch
@@ -33,6 +35,7 @@ launchers:
       - python -m accelerate.commands.accelerate_cli launch
     source: accelerate/commands/launch.py and accelerate/utils/launch.py
     tested: accelerate 1.16
+    verified: true
     mechanism: accelerate
     switches:
       [--cpu, --multi_gpu, --tpu, --use_deepspeed, --use_fsdp, --use_megatron_lm, --debug, -q,
@@ -47,8 +50,10 @@ launchers:
 
   - names: [deepspeed, ds, python -m deepspeed.launcher.runner]
     source: deepspeed/launcher/runner.py and launch.py
-    tested: deepspeed 0.19
-    switches: [--bind_cores_to_rank, --force_multi, --no_ssh, --no_ssh_check, --save_pid]
+    tested: deepspeed 0.20.3
+    verified: true
+    switches: [--bind_cores_to_rank, --force_multi, --no_ssh, --no_ssh_check, --save_pid, -q, --quiet]
+    options: [-H, --hostfile, -e, --exclude, --launcher]
     runs: python
     as_module: --module
     as_command: --no_python
@@ -95,8 +100,9 @@ launchers:
     rank_variables: [RANK, LOCAL_RANK, WORLD_SIZE, LOCAL_WORLD_SIZE]
 
   - names: [mpirun, mpiexec, orterun]
-    source: mpirun(1)
+    source: mpirun(1) and runs, which differ from it; PRRTE 3.0.14 for release 5
     tested: Open MPI 4.1
+    verified: true
     mechanism: mpi
     single_dash: true
     switches:

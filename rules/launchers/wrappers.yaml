@@ -3,6 +3,7 @@ launchers:
   - names: env
     source: env --help
     tested: coreutils 9.1
+    verified: true
     mechanism: env
     switches: [-i, --ignore-environment, "-0", -v]
     options: [-u, --unset]
@@ -10,6 +11,7 @@ launchers:
   - names: taskset
     source: taskset --help
     tested: util-linux 2.38
+    verified: true
     mechanism: taskset
     switches: [-a, --all-tasks, -p, --pid]
     options: [-c, --cpu-list]
@@ -77,6 +79,7 @@ launchers:
   - names: timeout
     source: timeout --help
     tested: coreutils 9.1
+    verified: true
     switches: [--foreground, --preserve-status, -v, --verbose]
     options: [-k, -s]
     operands: 1
@@ -133,6 +136,7 @@ launchers:
        --quiet, -v, --all-extras, --all-groups, --no-cache, -s, --script]
     options: [-p, --python, --with, --extra, --group]
     env_files: --env-file
+    env_files_yield: --env-file
     folder: --directory
     as_module: [-m, --module]
   - names: [conda run, mamba run, micromamba run]
@@ -156,17 +160,24 @@ launchers:
     anywhere: true
     runs: notebook
 
-  - names: [dotenv, pipenv run]
-    source: none needed, as they only pass on a command with the variables of a file
-    tested: not run
+  - names: pipenv run
+    source: pipenv/utils/environment.py
+    tested: pipenv
+    default_env_file: .env
+  - names: dotenv
+    source: dotenv/cli.py
+    tested: python-dotenv 1.2.5
+    verified: true
     switches: [--override, --no-override]
     env_files: [-f, --file]
+    env_files_yield: --no-override
     default_env_file: .env
     verb: run
 
   - names: [pytest, py.test, python -m pytest]
-    source: its usual options, not checked against xdist/plugin.py
-    tested: not run
+    source: xdist/plugin.py
+    tested: pytest-xdist 3.9.0
+    verified: true
     mechanism: pytest
     switches: [-q, -qq, -v, -vv, -vvv, -x, -s, -l, --quiet, --verbose, --exitfirst, --lf, --ff, --no-header,
                --disable-warnings, --strict-markers]
@@ -174,7 +185,7 @@ launchers:
     anywhere: true
     role: workers
     count: [{flag: [-n, --numprocesses]}]
-    words: {auto: [physical_cores], logical: [affinity]}
+    words: {auto: [affinity], logical: [affinity]}
 
   - names: [snakemake, python -m snakemake]
     source: snakemake/shell.py and cli.py of 9.27.2, for the thread variables and `--cores all`

@@ -17,6 +17,7 @@ Mechanism = Literal[
     "accelerate",
     "apptainer",
     "bsub",
+    "deepspeed",
     "docker build",
     "docker compose",
     "docker run",
@@ -53,6 +54,7 @@ class Source:
     hardware: Reading = ""
     const: int | None = None
     items: bool = False  # the value is a list with commas, and the count is its length
+    before: str = ""  # the value is a pair, and the count is what precedes this separator
     at_most: int = 0
 
     def __post_init__(self) -> None:
@@ -74,8 +76,9 @@ class Export:
 @dataclass(frozen=True)
 class Launcher:
     names: tuple[str, ...]  # "torchrun", "accelerate launch", "python -m torch.distributed.run"
-    source: str
-    tested: str
+    source: str  # the files or pages that were read
+    tested: str  # their release
+    verified: bool = False  # the conformance suite runs it
     mechanism: Mechanism = "generic"
 
     # The command line. An option that is not listed takes the next word, unless that is another
@@ -94,6 +97,7 @@ class Launcher:
     folder: tuple[str, ...] = ()  # options that change the working folder
     env_files: tuple[str, ...] = ()  # options that name a file of variables
     assigns: tuple[str, ...] = ()  # options that give one variable, as NAME=value
+    env_files_yield: tuple[str, ...] = ()  # with one of these, a variable that is set stays
     default_env_file: str = ""  # read, if it exists, when none is named
 
     # What each member runs. A line is a command, or a shell's command line if it is one word.
@@ -116,7 +120,7 @@ class Launcher:
     # What the members are given.
     exports: tuple[Export, ...] = ()
     rank_variables: tuple[str, ...] = ()
-    rank_flag: str = ""
+    rank_flag: tuple[str, ...] = ()  # in the spelling of each release, as a script declares one
     no_rank_flag: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:

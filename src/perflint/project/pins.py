@@ -19,6 +19,7 @@ Requirements = Iterator[tuple[str, str]]  # names with their specifiers
 _REQUIREMENT = re.compile(
     r"\s*(?:[\w-]+::)?([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=!~^\d][^;#)\\]*)?"
 )
+_EXTRA = re.compile(r"([\w-]+)(?=[^\[]*\])")
 _INCLUDE = re.compile(r"\s*(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)")
 _QUOTED_REQUIREMENT = re.compile(r"""["']([A-Za-z][\w.\[\],-]* ?[<>=~]=?[ \d][^"'\n]*)["']""")
 _PYTHON_REQUIRES = re.compile(r"""python_requires\s*=\s*["']([^"'\n]+)""")
@@ -37,6 +38,12 @@ def pinned_version(distribution: str, near: str, files: Files) -> Release | None
         if specifiers:
             break
     return None
+
+
+def is_required(distribution: str, near: str, files: Files) -> bool:
+    """Whether the project lists it at any release, or an extra of its name."""
+    spellings = {_canonical(distribution), f"[{_canonical(distribution)}]"}
+    return any(spellings & _specifiers_in(f, files).keys() for f in folders_around(near, files))
 
 
 def is_pin_file(path: str) -> bool:
@@ -70,6 +77,7 @@ def _parsed(lines: object) -> Requirements:
     for line in lines if isinstance(lines, list) else ():
         if isinstance(line, str) and (match := _REQUIREMENT.match(line)):
             yield match[1], (match[2] or "").partition(" --")[0]
+            yield from ((f"[{extra}]", "") for extra in _EXTRA.findall(match[0]))
 
 
 def _requirements(path: str, files: Files) -> Requirements:

@@ -128,6 +128,7 @@ def _spelt(value: Value) -> Value:
 
 
 def _given(name: str, given: Word, source: Source, options: Options, call: Call) -> Setting:
+    given = given.split(source.before)[0] if source.before else given
     readings: tuple[Reading, ...] = options.model.words.get(given.outline, ())
     if source.items or (not readings and "," in given.outline):
         first_host = given.split("@")[0].split(":")[-1]

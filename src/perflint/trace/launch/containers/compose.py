@@ -131,6 +131,10 @@ def _extended(node: Node, services: Node | None, call: Call, process: Process) -
     return node
 
 
+def _assignment(name: str, given: Word) -> Word:
+    return Word((Const(f"{name}="), *given.pieces), given.site)
+
+
 class _Service:
     def __init__(
         self, name: str, node: Node, services: Table, scope: Expander, call: Call, process: Process
@@ -152,7 +156,7 @@ class _Service:
             build = self.build()
             image = images.built(build, process) if build else None
             image = image or images.image_named(self.text("image"), self._call, process, only_image)
-            call = self._container(image)
+            call = self._container(image, process)
             group = command_group(call.title, call.span)
             if replicas and at_least(count := count_of(replicas)) > 1:
                 group.count = Setting("replicas", count, replicas.site)
@@ -177,7 +181,7 @@ class _Service:
         given = self._word(*keys)
         return given.outline if given else ""
 
-    def _container(self, image: Image) -> Call:
+    def _container(self, image: Image, process: Process) -> Call:
         written = node_at(self._node, "command") or node_at(self._node, "entrypoint")
         span: Span = written.span if written else self._header
         call = replace(self._call, span=span, resources=self._resources())
@@ -186,6 +190,8 @@ class _Service:
                 call = with_env_file(name, call, self._process)
         for assignment in self._assignments(node_at(self._node, "environment")):
             call = call.assigning(assignment)
+        if not self._asks_for_gpus(call):
+            call = images.without_gpus(call, process, "a service that reserves no device")
         for host, inner in self._volumes():
             call = with_volume(host, inner, call, self._process)
         entrypoint, command = self._command("entrypoint"), self._command("command") or ()
@@ -207,11 +213,17 @@ class _Service:
         words = []
         for entry in items_of(node):
             for name, value in entries_of(entry).items():
-                if given := self._interpolated(value):
-                    words.append(Word((Const(f"{name}="), *given.pieces), given.site))
+                if given := self._interpolated(value) or self._callers(name):
+                    words.append(_assignment(name, given))
             if isinstance(entry, Leaf) and (given := self._interpolated(entry)):
-                words.append(given)
+                passed = self._callers(given.outline)
+                words.append(_assignment(given.outline, passed) if passed else given)
         return words
+
+    def _callers(self, name: str) -> Word | None:
+        """A variable of the shell that runs Compose, or of `.env`."""
+        held = self._scope.state.variables.get(name)
+        return Word(held.text, held.site) if held else None
 
     def _command(self, key: str) -> list[Word] | None:
         node = node_at(self._node, key)
@@ -255,6 +267,13 @@ class _Service:
             memory=memory or images.size_limit(self._word("mem_limit"), "mem_limit"),
             shm=shm,
             gpus=self._gpus(),
+        )
+
+    def _asks_for_gpus(self, call: Call) -> bool:
+        return bool(
+            node_at(self._node, "deploy", "resources", "reservations", "devices")
+            or any(node_at(self._node, key) for key in ("gpus", "runtime", "devices", "privileged"))
+            or call.variable("NVIDIA_VISIBLE_DEVICES")
         )
 
     def _gpus(self) -> Limit | None:

@@ -34,6 +34,8 @@ def run_container(options: Options, call: Call, process: Process) -> None:
         return
     name, command = options.operands[0], options.rest
     inside = replace(call, env=Environment(), resources=_resources(options, call), mounts=())
+    if not _asks_for_gpus(options, call):
+        inside = images.without_gpus(inside, process, "a container that is run without --gpus")
     if options.open:
         inside = inside.opened_by("unread options of `docker run`")
     for option in options.every("--env-file"):
@@ -90,6 +92,17 @@ def _resources(options: Options, call: Call) -> Resources:
         memory=images.size_limit(options.word("-m", "--memory"), "--memory"),
         shm=shm,
         gpus=_gpus(options.word("--gpus")),
+    )
+
+
+def _asks_for_gpus(options: Options, call: Call) -> bool:
+    """NVIDIA's variable is of use only on a host whose default runtime is NVIDIA's."""
+    variables = (option.value.outline for option in options.every("-e", "--env"))
+    return (
+        options.open
+        or call.name == "nvidia-docker"
+        or options.has("--gpus", "--runtime", "--device", "--privileged")
+        or any(name.startswith("NVIDIA_VISIBLE_DEVICES") for name in variables)
     )
 
 

@@ -61,6 +61,13 @@ def image_named(name: str, call: Call, process: Process, only_image: bool = True
     return built(Build(candidates[0]), process)
 
 
+def without_gpus(call: Call, process: Process, container: str) -> Call:
+    if not call.resources.hardware.gpus:
+        return call
+    process.assume(f"{container} has no GPU, as under Docker's default runtime")
+    return call.limited(gpus=Limit(0, "Docker's default", call.span, Basis.DEFAULT))
+
+
 def default_shm(label: str, span: Span, remedy: str) -> Limit:
     return Limit(DEFAULT_SHM_BYTES, label, span, Basis.DEFAULT, remedy=remedy)
 

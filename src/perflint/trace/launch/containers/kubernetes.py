@@ -136,7 +136,11 @@ class _Container:
         ranks = self._word(spec, "nprocPerNode") or self._word(
             spec, "elasticPolicy", "nProcPerNode"
         )
-        return call.exporting("PET_NPROC_PER_NODE", ranks) if ranks else call
+        if ranks:
+            return call.exporting("PET_NPROC_PER_NODE", ranks)
+        return call.setting(
+            counts.provided("PET_NPROC_PER_NODE", Const("auto"), "the default of nprocPerNode")
+        )
 
     def _environment(self, call: Call) -> Call:
         for source in items_of(node_at(self._node, "envFrom")):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from perflint.core.arithmetic import calculate
 from perflint.core.command import Setting
 from perflint.core.events import Compute, NativePool, Remedy
@@ -11,7 +13,7 @@ from perflint.trace.context import PythonTarget
 from perflint.trace.launch.commands import counts, programs
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.env_files import with_env_file
-from perflint.trace.launch.commands.options import Options
+from perflint.trace.launch.commands.options import Options, read_options
 from perflint.trace.launch.commands.paths import find_file, find_folder
 from perflint.trace.launch.commands.words import Word, word
 from perflint.trace.readings import apply
@@ -19,6 +21,9 @@ from perflint.trace.readings import apply
 
 def run_generic(options: Options, call: Call, process: Process) -> None:
     model = options.model
+    if options.rest[1:] and options.rest[0].text == model.verb:
+        after = read_options(options.rest[1:], model)
+        options = replace(after, given=options.given + after.given, open=options.open or after.open)
     call = _with_env_files(options, in_folder(options, call, process), process)
     for option in options.every(*model.assigns):
         call = call.assigning(option.value)
@@ -48,9 +53,10 @@ def _with_env_files(options: Options, call: Call, process: Process) -> Call:
     default = word(options.model.default_env_file)
     if not names and find_file(default, call, process.tracing.files):
         names = [default]
+    staying = call.env.variables if options.has(*options.model.env_files_yield) else {}
     for name in names:
         call = with_env_file(name, call, process)
-    return call
+    return call.setting(*staying.values())
 
 
 def group_of(count: Setting, options: Options, call: Call) -> Group:
@@ -87,8 +93,6 @@ def run_member(options: Options, call: Call, process: Process) -> None:
     model = options.model
     named = options.word(*model.program)
     words = [named] if named else options.rest
-    if words[1:] and words[0].text == model.verb:
-        words = words[2:] if words[1].text == "--" else words[1:]
     if model.runs == "itself":
         process.timeline.emit(Compute(span=call.span, label=model.names[0]))
     elif not words:
@@ -131,9 +135,9 @@ def serve(
 
 def _rank_flag(options: Options, call: Call) -> list[Word]:
     model, rank = options.model, call.variable("LOCAL_RANK")
-    if not model.rank_flag or rank is None or options.has(*model.no_rank_flag):
+    if rank is None or options.has(*model.no_rank_flag):
         return []
-    return [word(model.rank_flag), rank]
+    return [Word((Const(f"{flag}="), *rank.pieces)) for flag in model.rank_flag]
 
 
 def _exports(count: Value, options: Options, call: Call) -> list[Setting]:

@@ -7,6 +7,7 @@ import re
 from perflint.core.command import Setting
 from perflint.core.resources import Limit
 from perflint.core.values import Basis, Const, Unknown, Value, at_least, number_of
+from perflint.models.catalogue import fits
 from perflint.trace.launch.commands import counts
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.options import Options
@@ -18,6 +19,7 @@ _TOTAL = ("-np", "-n", "-c", "-num-proc")
 _PER_NODE = ("-npernode", "-N", "-ppn", "-perhost")
 _HOSTS = ("-H", "-host", "-hosts")
 _HOST_FILE = ("-hostfile", "-machinefile", "-f")
+_UNITS = ("hwthread", "core", "numa", "socket", "package")
 _NOT_OPEN_MPI = ("-ppn", "-perhost", "-genv", "-env", "-f", "-hosts")
 
 
@@ -35,7 +37,7 @@ def run_mpi(options: Options, call: Call, process: Process) -> None:
     # Further programs follow a colon.
     options.rest = options.rest[: [*(each.text for each in options.rest), ":"].index(":")]
     ranks = total.value if total else counts.times(count.value, nodes)
-    binding = _binding(options, count, ranks, call)
+    binding = _binding(options, count, ranks, call, process)
     call = in_folder(options, call.limited(cpuset=binding) if binding else call, process)
     start_members(count, nodes, options, call, process, own_limits=binding is not None)
 
@@ -82,7 +84,7 @@ def _slots(options: Options, call: Call) -> Setting:
     hosts = options.word(*_HOSTS)
     if hosts and len(first := hosts.split(",")[0].split(":")) == 2:
         return Setting("-H", count_of(first[1]), hosts.site)
-    for name in ("SLURM_NTASKS_PER_NODE", "PBS_NUM_PPN"):
+    for name in ("SLURM_TASKS_PER_NODE", "PBS_NUM_PPN"):
         if given := call.variable(name):
             return Setting(name, count_of(given), given.value.origin.span)
     if options.open or options.has(*_HOSTS, *_HOST_FILE):
@@ -90,7 +92,9 @@ def _slots(options: Options, call: Call) -> Setting:
     return Setting("", call.resources.mask_cores())
 
 
-def _binding(options: Options, count: Setting, ranks: Value, call: Call) -> Limit | None:
+def _binding(
+    options: Options, count: Setting, ranks: Value, call: Call, process: Process
+) -> Limit | None:
     """The CPUs that Open MPI binds each rank to, if it narrows them."""
     machine = call.resources.hardware
     per_core = max(1, machine.logical_cpus // machine.physical_cores)
@@ -100,7 +104,8 @@ def _binding(options: Options, count: Setting, ranks: Value, call: Call) -> Limi
             return Limit(cores and cores * per_core, "--map-by", part.site)
     unit, given = options.text("-bind-to").partition(":")[0], options.word("-bind-to")
     if given is None:
-        unit = _default_unit(options, count, ranks, call)
+        release = process.tracing.files.version("openmpi", call.span.path)
+        unit = _default_unit(options, count, ranks, call, fits(release, "<5"))
     parts = machine.sockets if unit in ("socket", "package") else machine.numa_nodes
     amount = {"core": per_core, "hwthread": 1}.get(unit)
     if unit in ("socket", "package", "numa") and parts and parts > 1 and not call.resources.cpuset:
@@ -109,11 +114,11 @@ def _binding(options: Options, count: Setting, ranks: Value, call: Call) -> Limi
         return None
     if given:
         return Limit(amount, "--bind-to", given.site)
-    label = f"Open MPI's default binding to one {unit}"
+    label = f"Open MPI's default binding to one {unit.replace('numa', 'NUMA node')}"
     return Limit(amount, label, count.site or call.span, Basis.DEFAULT, remedy="--bind-to none")
 
 
-def _default_unit(options: Options, count: Setting, ranks: Value, call: Call) -> str:
+def _default_unit(options: Options, count: Setting, ranks: Value, call: Call, is_old: bool) -> str:
     policies = [option.value.outline for option in options.every("-mca", "-gmca")]
     chosen = [name for name in (*policies, *call.env.variables) if "binding_policy" in name]
     other = options.has(*_NOT_OPEN_MPI) or any(
@@ -124,5 +129,11 @@ def _default_unit(options: Options, count: Setting, ranks: Value, call: Call) ->
         return ""
     if at_least(count.value) > call.resources.hardware.physical_cores:
         return ""
-    mapped = options.text("-map-by")
-    return "core" if total <= 2 and mapped in ("", "core", "slot", "node") else "socket"
+    mapped = options.text("-map-by").partition(":")[0].lower()
+    if mapped in _UNITS:
+        return mapped
+    if mapped not in ("", "slot", "node") and not (is_old and mapped == "ppr"):
+        return "socket"  # the widest that it may be
+    if total <= 2:
+        return "hwthread" if options.has("-use-hwthread-cpus") else "core"
+    return "numa" if is_old and call.resources.hardware.numa_nodes else "socket"

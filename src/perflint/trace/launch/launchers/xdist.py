@@ -5,20 +5,28 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from perflint.core.command import Setting
 from perflint.core.values import Const, at_least
+from perflint.models.library import Reading
 from perflint.project.files import Files
+from perflint.project.pins import is_required
 from perflint.trace.context import PythonTarget
 from perflint.trace.launch.commands import counts, programs
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.options import Options
 from perflint.trace.launch.commands.paths import find_file, find_folder
-from perflint.trace.launch.commands.words import word
+from perflint.trace.launch.commands.words import count_of, word
 from perflint.trace.launch.kinds import text_or_empty
 from perflint.trace.launch.launchers.generic import group_of
 
 MOST_FILES = 6
+_AUTOMATIC = "PYTEST_XDIST_AUTO_NUM_WORKERS"
+_WITH_PSUTIL: dict[str, tuple[Reading, ...]] = {
+    "auto": ("host_cores",),
+    "logical": ("python_cpus",),
+}
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
 _TEST = re.compile(r"^\s*def test", re.MULTILINE)
 _SETTINGS = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "conftest.py")
@@ -28,12 +36,12 @@ _UNFOLLOWED = re.compile(r"^\s*(env|env_files)\s*=|pytest[_.]env|auto_num_worker
 
 def run_pytest(options: Options, call: Call, process: Process) -> None:
     files = process.tracing.files
-    count = counts.first_present(options.model.count, options, call)
+    count = _workers(options, call, files)
     settings = (text_or_empty(os.path.join(call.cwd, name), files) for name in _SETTINGS)
     if count is None or at_least(count.value) < 2 or any(map(_UNFOLLOWED.search, settings)):
         return
     paths = list(_named_files(options, call, files))
-    if not paths or call.variable("PYTEST_XDIST_AUTO_NUM_WORKERS"):
+    if not paths:
         return
     most = _most_busy(paths, options, files)
     if most is not None and most < at_least(count.value):
@@ -45,6 +53,16 @@ def run_pytest(options: Options, call: Call, process: Process) -> None:
     call = call.setting(counts.provided("PYTEST_XDIST_WORKER", Const("gw0"), "set by xdist"))
     with process.members(group_of(count, options, call)) as worker:
         programs.trace_python(PythonTarget("tests", paths[0]), call, worker)
+
+
+def _workers(options: Options, call: Call, files: Files) -> Setting | None:
+    """`auto` and `logical` count the mask, unless psutil is there to count the host."""
+    if options.text("-n", "--numprocesses") in options.model.words:
+        if given := call.variable(_AUTOMATIC):
+            return Setting(_AUTOMATIC, count_of(given), given.site)
+        if is_required("psutil", call.span.path, files):
+            options = replace(options, model=replace(options.model, words=_WITH_PSUTIL))
+    return counts.first_present(options.model.count, options, call)
 
 
 def _named_files(options: Options, call: Call, files: Files) -> Iterator[str]:

@@ -13,6 +13,7 @@ from perflint.trace.launch.commands.options import Options, read_options
 from perflint.trace.launch.commands.source import Source
 from perflint.trace.launch.commands.words import joined
 from perflint.trace.launch.schedulers import pbs, slots, slurm
+from perflint.trace.launch.schedulers.exports import with_exports
 from perflint.trace.launch.shell.interpreter import run_script
 from perflint.trace.launch.shell.invocation import Invocation, script_file, script_text
 from perflint.trace.launch.shell.lexer import literal_words
@@ -60,7 +61,7 @@ def allocated(
     if given:
         options.given, options.open = options.given + given.given, given.open
     allocate = {"sbatch": slurm.allocate, "qsub": pbs.allocate, "bsub": slots.allocate_lsf}
-    call = allocate[scheduler](options, slurm.with_exports(options, call), process)
+    call = allocate[scheduler](options, with_exports(options, call, process), process)
     call = slots.allocate_grid_engine(options, call)
     process.tracing.job.resources = call.resources
     return call.reading(None)

@@ -14,6 +14,7 @@ from perflint.core.command import Setting
 from perflint.core.job import Cause, Group, Job, Role
 from perflint.core.resources import Limit, Resources
 from perflint.core.values import (
+    UNKNOWN,
     Basis,
     Bounds,
     Const,
@@ -22,13 +23,15 @@ from perflint.core.values import (
     Value,
     at_least,
     number_of,
+    range_of,
     with_origin,
 )
 from perflint.trace.launch.commands import counts
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.devices import limit, memory_bytes
-from perflint.trace.launch.commands.options import Options
+from perflint.trace.launch.commands.options import Option, Options
 from perflint.trace.launch.commands.words import Word, count_of
+from perflint.trace.launch.schedulers.exports import EXPORT_VARIABLE, with_exports
 
 NODES = ("-N", "--nodes")
 TASKS = ("-n", "--ntasks")
@@ -41,10 +44,12 @@ RESOURCE_OPTIONS = (
     *PER_TASK,
     *("--cpus-per-gpu", "--exclusive", "--gres", "-G", "--gpus", "--gpus-per-node"),
     *("--gpus-per-task", "--mem", "--mem-per-cpu", "--mem-per-gpu"),
+    *("--ntasks-per-gpu", "--tres-per-task", "--mincpus"),
 )
 _ASKS_FOR_NODES = (
     *PER_TASK,
     "--cpus-per-gpu",
+    "--mincpus",
     "-p",
     "--partition",
     "-A",
@@ -53,6 +58,8 @@ _ASKS_FOR_NODES = (
     "--time",
 )
 _DEFAULT_CPU = "Slurm's default of one CPU for each task"
+# No real variable. An exclusive job has all the GPUs, and its steps only those that it asked for.
+_GPUS_ASKED = "SLURM_ GPUs asked for"
 _ONE = Setting("", Const(1, Origin(basis=Basis.DEFAULT)))
 
 
@@ -65,10 +72,14 @@ class _Layout:
 
 def allocate(options: Options, call: Call, process: Process) -> Call:
     """The call as it runs within the allocation that the options ask for."""
+    options = _with_plain_options(options)
     per_task = counts.flag_count(options, *PER_TASK)
     layout = _layout(options, per_task, call, process)
-    gpus = _gpus(options, layout)
-    cpus = _cpus(options, layout, per_task, gpus, process)
+    gpus = asked = _gpus(options, layout)
+    cpus = _at_least_minimum(_cpus(options, layout, per_task, gpus, process), options)
+    machine = call.resources.hardware
+    if gpus and _is_exclusive(options) and machine.gpus > range_of(gpus.value)[1]:
+        gpus = Setting("--exclusive", Resources(machine).gpu_count())
     resources = Resources(
         call.resources.hardware,
         cpus,
@@ -76,12 +87,16 @@ def allocate(options: Options, call: Call, process: Process) -> Call:
         gpus=gpus and limit(gpus.value, gpus.name),
     )
     granted = resources.mask_cpus() if cpus is None or cpus.amount else Unknown(cpus.label)
+    # Unless tasks were asked for, Slurm leaves their number unset, and offers a slot on each CPU.
+    has_tasks = options.has(*TASKS, *PER_NODE, "--ntasks-per-gpu") or options.open
+    slots = calculate("//", granted, _value(per_task) or counts.ONE, granted.origin)
     numbers = {
         "SLURM_JOB_NUM_NODES": layout.nodes,
         "SLURM_NNODES": layout.nodes,
-        "SLURM_NTASKS": layout.total,
-        "SLURM_NPROCS": layout.total,
-        "SLURM_NTASKS_PER_NODE": layout.local.value,
+        "SLURM_NTASKS": layout.total if has_tasks else None,
+        "SLURM_NPROCS": layout.total if has_tasks else None,
+        "SLURM_NTASKS_PER_NODE": _value(counts.flag_count(options, *PER_NODE)),
+        "SLURM_TASKS_PER_NODE": layout.local.value if has_tasks else slots,
         "SLURM_CPUS_ON_NODE": _allocated(granted, cpus),
         "SLURM_JOB_CPUS_PER_NODE": _allocated(granted, cpus),
         "SLURM_CPUS_PER_TASK": per_task and per_task.value,
@@ -89,6 +104,9 @@ def allocate(options: Options, call: Call, process: Process) -> Call:
         "SLURM_GPUS_ON_NODE": _value(gpus),
         "SLURM_GPUS_PER_NODE": _value(_gpu_option(options, "--gpus-per-node")),
         "SLURM_GPUS": _value(_gpu_option(options, "-G", "--gpus")),
+        "SLURM_GPUS_PER_TASK": _value(_gpu_option(options, "--gpus-per-task")),
+        "SLURM_NTASKS_PER_GPU": _value(counts.flag_count(options, "--ntasks-per-gpu")),
+        _GPUS_ASKED: None if gpus is asked else _value(asked),
     }
     inherited = [name for name in call.env.variables if name.startswith("SLURM_")]
     call = replace(call.without(*inherited), resources=resources).setting(
@@ -97,6 +115,8 @@ def allocate(options: Options, call: Call, process: Process) -> Call:
         counts.provided("SLURM_SUBMIT_DIR", Const(call.cwd), "SLURM_SUBMIT_DIR"),
         *(counts.provided(name, Const(0), name) for name in _RANKS),
     )
+    if (exported := options.word("--export")) and exported.outline.upper() != "ALL":
+        call = call.exporting(EXPORT_VARIABLE, exported)
     if array := re.fullmatch(r"(\d{1,9})-(\d{1,9})(?:[:%]\d+)*", options.text("-a", "--array")):
         index = Bounds(int(array[1]), int(array[2]))
         call = call.setting(counts.provided("SLURM_ARRAY_TASK_ID", index, "the array's index"))
@@ -108,6 +128,7 @@ _RANKS = ("SLURM_PROCID", "SLURM_LOCALID", "SLURM_NODEID")
 
 
 def run_srun(options: Options, call: Call, process: Process) -> None:
+    options = _with_plain_options(options)
     if "SLURM_JOB_ID" in call.env.variables:
         _step(options, call, process)
         return
@@ -120,6 +141,7 @@ def run_srun(options: Options, call: Call, process: Process) -> None:
             count = Setting("", Bounds(1, math.inf))
             reason = "how many tasks srun starts depends on an unknown allocation"
             process.gap(call.span, reason, cause=Cause.COUNT)
+        call = with_exports(options, call, process)
         with process.members(_tasks(count, call)) as task:
             task.run(call.running(options.rest).setting(*_task_variables(count.value, Unknown())))
         return
@@ -143,19 +165,26 @@ def _step(options: Options, call: Call, process: Process) -> None:
     if tasks:
         spread = counts.per_node(tasks, calculate("min", nodes, tasks.value, nodes.origin))
         local = spread if local is None or at_least(spread.value) < at_least(local.value) else local
-    local = counts.settled(local or of_job("SLURM_NTASKS_PER_NODE") or _ONE, options, call, process)
+    elif local is None and (per_gpu := counts.flag_count(options, "--ntasks-per-gpu")):
+        gpus = _gpu_option(options, "--gres", "--gpus-per-node") or of_job("SLURM_GPUS_ON_NODE")
+        local = per_gpu._replace(value=counts.times(per_gpu.value, _value(gpus) or UNKNOWN))
+    local = local or (of_job("SLURM_TASKS_PER_NODE") if of_job("SLURM_NTASKS") else None)
+    local = counts.settled(local or _ONE, options, call, process)
     total = tasks.value if tasks else counts.times(local.value, nodes)
     per_task = counts.flag_count(options, *PER_TASK) or of_job("SRUN_CPUS_PER_TASK")
     per_task = per_task or of_job("SLURM_CPUS_PER_TASK")
     group = _tasks(local, call)
     share = _task_share(options, local, per_task, call)
-    if gpus := _gpu_option(options, "--gpus-per-task", "--gres", "--gpus-per-node"):
+    gpus = _gpu_option(options, "--gpus-per-task", "--gres", "--gpus-per-node")
+    if gpus := gpus or of_job(_GPUS_ASKED):
         call = call.limited(gpus=limit(gpus.value, gpus.name))
     _queue_steps(options, local.value, share, call, process)
     if share != call.resources.cpuset:
         call = call.limited(cpuset=share)
         group.member_resources = call.resources
-    call = with_exports(options, call).setting(*_task_variables(local.value, total))
+    call = with_exports(options, call, process).setting(*_task_variables(local.value, total))
+    if per_node := counts.flag_count(options, *PER_NODE):
+        call = call.setting(counts.mirrored("SLURM_NTASKS_PER_NODE", per_node.value))
     call = call.setting(counts.rank_of("SLURM_NODEID", nodes))
     if per_task:
         call = call.setting(counts.mirrored("SLURM_CPUS_PER_TASK", per_task.value))
@@ -174,7 +203,8 @@ def _task_variables(local: Value, total: Value) -> list[Setting]:
         counts.rank_of("SLURM_PROCID", total),
         counts.rank_of("SLURM_LOCALID", local),
         counts.mirrored("SLURM_NTASKS", total),
-        counts.mirrored("SLURM_NTASKS_PER_NODE", local),
+        counts.mirrored("SLURM_NPROCS", total),
+        counts.mirrored("SLURM_TASKS_PER_NODE", local),
     ]
 
 
@@ -213,17 +243,28 @@ def _queue_steps(
         crowd.count = Setting("", Const(room, origin), whole.span)
 
 
-def with_exports(options: Options, call: Call) -> Call:
-    """Applies `--export=ALL,NAME=value`."""
-    given = options.word("--export")
-    for entry in given.split(",") if given else []:
-        call = call.assigning(entry)
-    return call
+def _with_plain_options(options: Options) -> Options:
+    """Spells `--tres-per-task=cpu=4,gres/gpu=1` as the two options that it stands for."""
+    given = []
+    for option in options.given:
+        if option.flag != "--tres-per-task":
+            given.append(option)
+            continue
+        for entry in option.value.split(","):
+            if kind := re.match(r"(cpu)[=:]|gres[/:]gpu(:[a-z]\w*)?[=:]", entry.prefix):
+                flag = "--cpus-per-task" if kind[1] else "--gpus-per-task"
+                given.append(Option(flag, entry.after(kind.end())))
+    return replace(options, given=given)
 
 
 def _layout(options: Options, per_task: Setting | None, call: Call, process: Process) -> _Layout:
     nodes, tasks = _node_option(options), counts.flag_count(options, *TASKS)
     most = counts.flag_count(options, *PER_NODE)
+    if tasks is None and (per_gpu := counts.flag_count(options, "--ntasks-per-gpu")):
+        on_node = _gpu_option(options, "--gres", "--gpus-per-node")
+        gpus = _value(on_node or _gpu_option(options, "-G", "--gpus")) or UNKNOWN
+        each = per_gpu._replace(value=counts.times(per_gpu.value, gpus))
+        tasks, most = (None, each) if on_node else (each, most)
     if tasks is None:
         local, size = most or _ONE, (nodes or _ONE).value
         return _Layout(size, counts.times(local.value, size), local)
@@ -263,6 +304,8 @@ def _gpus(options: Options, layout: _Layout) -> Setting | None:
         return per_node
     if per_job := _gpu_option(options, "-G", "--gpus"):
         return counts.per_node(per_job, layout.nodes)
+    if per_gpu := counts.flag_count(options, "--ntasks-per-gpu"):
+        return counts.per_node(per_gpu._replace(value=layout.local.value), per_gpu.value)
     per_task = _gpu_option(options, "--gpus-per-task")
     return per_task and per_task._replace(value=counts.times(per_task.value, layout.local.value))
 
@@ -275,8 +318,8 @@ def _cpus(
     process: Process,
 ) -> Limit | None:
     amount = number_of(counts.times(per_task.value, layout.local.value)) if per_task else None
-    machine, whole = process.tracing.hardware, options.last("--exclusive")
-    if whole and not whole.value.pieces and (amount or 0) <= machine.logical_cpus:
+    machine = process.tracing.hardware
+    if _is_exclusive(options) and (amount or 0) <= machine.logical_cpus:
         # A node with more GPUs than this machine is another machine, of unknown size.
         elsewhere = machine.gpus_known and at_least(_value(gpus)) > machine.gpus
         return Limit(None, "--exclusive") if elsewhere else None
@@ -287,10 +330,25 @@ def _cpus(
         return Limit(amount, per_gpu.name, per_gpu.site)
     if options.open:
         return Limit(None, "the job's CPUs")
-    process.assume("the cluster keeps " + _DEFAULT_CPU)
+    if not options.has("--mincpus"):
+        process.assume("the cluster keeps " + _DEFAULT_CPU)
     first = next((option.value.site for option in options.given), None)
     amount, span = number_of(layout.local.value), layout.local.site or first
     return Limit(amount, _DEFAULT_CPU, span, Basis.DEFAULT, remedy="--cpus-per-task={n}")
+
+
+def _is_exclusive(options: Options) -> bool:
+    """`--exclusive=user` and the like still share the node."""
+    whole = options.last("--exclusive")
+    return whole is not None and not whole.value.pieces
+
+
+def _at_least_minimum(cpus: Limit | None, options: Options) -> Limit | None:
+    least = counts.flag_count(options, "--mincpus")
+    if cpus is None or cpus.amount is None or least is None:
+        return cpus
+    is_enough = range_of(least.value)[1] <= cpus.amount
+    return cpus if is_enough else Limit(number_of(least.value), least.name, least.site)
 
 
 def _memory(options: Options, cpus: Limit | None, gpus: Setting | None) -> Limit | None:

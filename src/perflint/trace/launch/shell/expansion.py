@@ -53,7 +53,7 @@ LONGEST_HISTORY = 24
 _SCHEDULER = re.compile(r"SLURM_|PBS_|NCPUS$")
 _OPTIONS = re.compile(r"(args|opts|options|flags|params|overrides|extras?)$", re.IGNORECASE)
 # Slurm sets these only when the matching option was given.
-_ONLY_ON_REQUEST = frozenset({"SLURM_CPUS_PER_TASK", "SLURM_CPUS_PER_GPU"})
+_ONLY_ON_REQUEST = re.compile(r"SLURM_(NPROCS|(NTASKS|CPUS|GPUS)_PER_(NODE|TASK|GPU)|NTASKS|GPUS)")
 
 
 class Expander:
@@ -247,7 +247,7 @@ class Expander:
         if state.opened_by:
             kind = Flags if _OPTIONS.search(name) else Unknown
             return (kind(f"{state.opened_by} may set {name}", origin),)
-        if name in _ONLY_ON_REQUEST and "SLURM_JOB_ID" in state.variables:
+        if _ONLY_ON_REQUEST.fullmatch(name) and "SLURM_JOB_ID" in state.variables:
             return ()
         return (Unset(f"{name} comes from the caller's environment", origin),)
 

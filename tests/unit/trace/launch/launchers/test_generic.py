@@ -37,7 +37,7 @@ from perflint.trace.launch import entry
         ("accelerate launch --num_processes 1 train.py", 1, "1"),
         ("accelerate launch --multi_gpu --num_processes=16 --num_machines 2 train.py", 8, "1"),
         ("accelerate launch --gpu_ids 0,1 --num_cpu_threads_per_process 5 train.py", 2, "5"),
-        ("accelerate launch --use_deepspeed --num_processes 2 train.py", 2, None),
+        ("accelerate launch --use_deepspeed --num_processes 2 train.py", 2, "1"),
         ("accelerate launch --cpu train.py", 1, "16"),
         ("deepspeed train.py", 4, None),
         ("deepspeed --num_gpus=2 train.py", 2, None),
