@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from perflint.api.tasks import Setup
 from perflint.core.hardware import Hardware
@@ -15,6 +16,9 @@ from perflint.project.disk import is_within
 from perflint.report.selection import Selection
 from perflint.settings import SETTINGS_FILES, Settings, load_settings
 
+if TYPE_CHECKING:
+    from perflint.runs.filling import Recorded
+
 
 class Configuration:
     def __init__(
@@ -23,7 +27,9 @@ class Configuration:
         select: Iterable[str] | None,
         ignore: Iterable[str] | None,
         config: str | None,
+        runs: Iterable[str] = (),
     ) -> None:
+        self.runs = tuple(map(_recorded, runs))
         self._hardware = hardware
         self._select = None if select is None else _listed(select)
         self._ignore = _listed(ignore or ())
@@ -74,7 +80,8 @@ class Configuration:
         sizes = [(s.root, s.sizes) for s in nested if s.sizes]
         own = (settings.root if settings.sizes else "", settings.sizes)
         digest = _digest(models)
-        return [Setup(c.hardware, models, digest, (own, *sizes)) for c in self.choices(settings)]
+        machines = (choice.hardware for choice in self.choices(settings))
+        return [Setup(machine, models, digest, (own, *sizes), self.runs) for machine in machines]
 
     def _excluders(self, folder: str, root: str) -> list[Settings]:
         """The settings with an `exclude`, from the root down. An excluded folder's are not read."""
@@ -86,6 +93,12 @@ class Configuration:
                 found = [*found, own] if own.exclude and own not in found else found
             self._excluding[folder, root] = found
         return self._excluding[folder, root]
+
+
+def _recorded(path: str) -> Recorded:
+    from perflint.runs.filling import Recorded
+
+    return Recorded.read(path)
 
 
 def _listed(selectors: Iterable[str]) -> tuple[str, ...]:

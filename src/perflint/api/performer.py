@@ -67,6 +67,11 @@ class Performer:
 
 def _judged(task: Task, tracing: Tracing) -> Outcome:
     findings: list[Finding] = []
+    if task.setup and task.setup.runs:
+        from perflint.runs.filling import fill
+
+        for job in tracing.jobs:
+            fill(job, task.setup.runs)
     if task.extra != "jobs" and tracing.jobs:
         from perflint.advice.review import review
 

@@ -16,6 +16,7 @@ from perflint.trace.roots import Root, Survey
 if TYPE_CHECKING:
     from perflint.advice.plan import Plan
     from perflint.core.job import Job
+    from perflint.runs.filling import Recorded
 
 Extra = Literal["", "plans", "jobs"]  # what is wanted besides findings
 
@@ -27,6 +28,7 @@ class Setup(NamedTuple):
     models: tuple[str, ...] = ()
     models_digest: str = ""
     sizes: tuple[tuple[str, Mapping[str, Size]], ...] = ()
+    runs: tuple[Recorded, ...] = ()
 
 
 class Task(NamedTuple):

@@ -20,11 +20,12 @@ from perflint.cli.plan import plan
 from perflint.cli.probe import probe
 from perflint.cli.rule import rule
 from perflint.cli.terminal import INTERRUPTED, WRONG_CALL, complain
+from perflint.cli.watch import report, watch
 from perflint.core.errors import PerflintError
 
 
 @click.group(
-    commands=[check, plan, probe, rule, completion],
+    commands=[check, plan, watch, report, probe, rule, completion],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(
@@ -33,12 +34,14 @@ from perflint.core.errors import PerflintError
 def perflint() -> None:
     """Find CPU oversubscription, per-worker data copies and allocation in loops in ML jobs.
 
-    perflint reads training code with its launch scripts and configs, and never runs it.
+    perflint reads training code with its launch scripts and configs. Only `watch` and `tune` run
+    anything, and only the command that they are given.
 
     \b
     perflint check .                               hold this project against this machine
     perflint check . --hardware aws-p4d.24xlarge   or against the one that it will run on
     perflint plan train.sbatch                     see what a job starts, and what to set
+    perflint watch -- python train.py              measure a real run, and name its faults
     """
 
 

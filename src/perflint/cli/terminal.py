@@ -25,12 +25,13 @@ REDRAW_SECONDS = 0.1
 _CLEAR_LINE = "\r\x1b[K"
 
 
-def emit(text: str) -> None:
+def emit(text: str, stream: TextIO | None = None) -> None:
     """A reader that has left, such as `head`, changes neither the work nor the exit status."""
+    stream = stream or sys.stdout
     try:
-        click.echo(text, nl=False, color=wants_colour(sys.stdout))
+        click.echo(text, stream, nl=False, color=wants_colour(stream))
     except OSError as error:
-        _abandon(sys.stdout)
+        _abandon(stream)
         if not isinstance(error, BrokenPipeError):
             raise PerflintError(f"cannot write the report: {error.strerror}") from error
 

@@ -23,7 +23,7 @@ def render(view: View) -> str:
     entries = {
         "files_checked": report.files_checked,
         "jobs_checked": report.jobs_checked,
-        "findings": [_finding(finding, view) for finding in view.findings],
+        "findings": [finding_json(finding, view) for finding in view.findings],
         "baselined": view.baselined,
         "fixed": view.fixed,
         "skipped": skipped_json(report.skipped),
@@ -76,7 +76,7 @@ def _whole(number: float | None) -> float | None:
     return int(number) if number == int(number) else number
 
 
-def _finding(finding: Finding, view: View) -> dict[str, Any]:
+def finding_json(finding: Finding, view: View) -> dict[str, Any]:
     return {
         "code": finding.code,
         "name": rule_name(finding.code),

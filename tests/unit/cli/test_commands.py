@@ -14,7 +14,15 @@ def test_version_and_help():
     assert perflint("--version") == (0, f"perflint {metadata.version('perflint-ml')}\n", "")
     status, out, _ = perflint("-h")
     assert status == 0
-    assert re.findall(r"(?m)^  (\w+)  ", out) == ["check", "completion", "plan", "probe", "rule"]
+    assert re.findall(r"(?m)^  (\w+)  ", out) == [
+        "check",
+        "completion",
+        "plan",
+        "probe",
+        "report",
+        "rule",
+        "watch",
+    ]
 
 
 @pytest.mark.parametrize("name", ["yaml", "json"])

@@ -1,0 +1,1 @@
+"""Observes a running job, and names its faults with measured numbers."""

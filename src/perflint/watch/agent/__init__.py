@@ -1,0 +1,24 @@
+"""The agent that runs inside each Python process of a watched job, from Python 3.8 on.
+
+It imports only what every interpreter has loaded or built in, so it can neither shadow a module
+of the job nor change the order of the job's imports. It uses no signal, timer or random number.
+"""
+
+from __future__ import annotations
+
+import atexit
+
+from . import libraries, patching, processes
+from .sampler import Sampler
+from .state import state
+
+
+def start(spool: str) -> None:
+    """Raises if the watcher has gone, and then nothing has been changed."""
+    state.connect(spool)
+    sampler = Sampler()
+    processes.install(sampler)
+    libraries.install()
+    patching.watch_imports()
+    atexit.register(sampler.finish)
+    sampler.begin(forked=False)

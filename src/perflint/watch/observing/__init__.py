@@ -1,0 +1,1 @@
+"""Runs a job, and reads it from outside and through its agents."""
