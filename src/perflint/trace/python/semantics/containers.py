@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from perflint.core.arithmetic import calculate
@@ -35,6 +36,7 @@ from perflint.trace.python.machine.objects import (
     is_none,
     merge,
     scalar,
+    string,
     unknown_from,
 )
 from perflint.trace.python.machine.store import Slots
@@ -53,6 +55,37 @@ class Content(NamedTuple):
     items: tuple[Obj, ...]
     length: Value | None = None  # set when the items are only samples
     data: Data | None = None  # set when there are enough of them to matter
+
+
+class Outlined(Content):
+    """A list of words of unknown length, such as a command line, whose order is still known."""
+
+    outline: tuple[Obj, ...] = ()
+
+
+GAP: Final = Unknown("words that could not be worked out")  # any number of them, in an outline
+
+
+def outline_of(content: Content) -> tuple[Obj, ...]:
+    if content.length is None:
+        return content.items
+    return (content.outline if isinstance(content, Outlined) else ()) or (GAP,)
+
+
+def _outlined(content: Content, outline: tuple[Obj, ...]) -> Content:
+    """Only a list that begins with a word keeps its outline."""
+    if not 1 < len(outline) <= MOST_ITEMS or string(outline[0]) is None:
+        return content
+    made = Outlined(*content)
+    made.outline = tuple(
+        b for a, b in zip((None, *outline), outline, strict=False) if not a is b is GAP
+    )
+    return made
+
+
+def with_outline(vm: Interpreter, words: list[Obj]) -> Sequence:
+    """The words of a text that is known in part, where each unknown one may be several."""
+    return Sequence(vm, _outlined(Content(samples(words), ANY_LENGTH), tuple(words)))
 
 
 class SliceKey(Object):
@@ -118,6 +151,8 @@ class Sequence(Object):
             return items[position]
         if position is not None and length is None:
             return failed_lookup(vm, "the index is out of range")
+        if position == 0 and (first := outline_of(self.content)[0]) is not GAP:
+            return first
         return depending_on(merge(items), key)
 
     def set_item(self, vm: Interpreter, key: Obj, value: Obj, span: Span) -> None:
@@ -371,7 +406,8 @@ def concatenate(first: Content, second: Content) -> Content:
         return second
     before, added = _length_of(first), _length_of(second)
     length = calculate("+", before, added, derived(None, before, added))
-    return Content(samples(items), length, first.data or second.data)
+    whole = Content(samples(items), length, first.data or second.data)
+    return _outlined(whole, (*outline_of(first), *outline_of(second)))
 
 
 def merge_contents(contents: list[Content]) -> Content:
@@ -379,7 +415,10 @@ def merge_contents(contents: list[Content]) -> Content:
         return Content(tuple(map(merge, zip(*(c.items for c in contents), strict=True))))
     items = samples(item for content in contents for item in content.items)
     data = next((content.data for content in contents if content.data), None)
-    return Content(items, join(map(_length_of, contents)), data)
+    columns = zip(*map(outline_of, contents), strict=False)
+    common = takewhile(lambda column: all(each is column[0] for each in column), columns)
+    whole = Content(items, join(map(_length_of, contents)), data)
+    return _outlined(whole, (*(column[0] for column in common), GAP))
 
 
 def depending_on(value: Obj, key: Obj) -> Obj:

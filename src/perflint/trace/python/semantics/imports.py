@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,8 @@ from perflint.core.values import UNKNOWN, Const, text_of
 from perflint.models.catalogue import fits
 from perflint.trace.python.machine.frames import Frame, Scope
 from perflint.trace.python.machine.library_limits import limit_on_import
-from perflint.trace.python.machine.objects import Obj, Object
-from perflint.trace.python.parsing import syntax
+from perflint.trace.python.machine.objects import Call, Obj, Object
+from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.parsing.tree_cache import load_tree
 from perflint.trace.python.semantics.externals import External
 
@@ -41,6 +41,7 @@ class Module(Object):
         self.handlers: list[Function] = []  # handed to a library's decorator, as routes are
         self.literals: dict[syntax.Literal, Const] = {}
         self._searching = False
+        self._sought: set[str] = set()
 
     def describe(self) -> str:
         return f"module {self.name}"
@@ -68,7 +69,27 @@ class Module(Object):
         return found or self.starred(vm, name)
 
     def attribute(self, vm: Interpreter, name: str, span: Span) -> Obj | None:
-        return self.own(vm, name) or vm.importer.submodule(self, name) or UNKNOWN
+        found = self.own(vm, name) or vm.importer.submodule(self, name)
+        return found or self._lazily(vm, name, span) or UNKNOWN
+
+    def _lazily(self, vm: Interpreter, name: str, span: Span) -> Obj | None:
+        """A lazy package lists its real imports for type checkers, or has a `__getattr__`."""
+        if name in self._sought:
+            return None
+        self._sought.add(name)
+        try:
+            for node in _imports_for_checkers(self.body):
+                for real in (real for real, alias in node.names if alias == name):
+                    source = (
+                        vm.importer.relative(self, node.level, node.module, span)
+                        if node.level
+                        else vm.importer.resolve(node.module, span)
+                    )
+                    return vm.attribute(source, real, span)
+            fallback = self.scope.names.get("__getattr__")
+            return fallback and vm.call(fallback, Call(span, [Const(name)]))
+        finally:
+            self._sought.remove(name)
 
     def set_attribute(self, vm: Interpreter, name: str, value: Obj, span: Span) -> None:
         vm.store.put(self.scope.names, name, value)
@@ -224,7 +245,7 @@ class Importer:
                 if eager and catalogue.runtimes[runtime].read_at == "import":
                     self.vm.process.import_runtime(runtime, span, self.vm.importing)
 
-    def _relative(self, origin: Module, level: int, name: str, span: Span) -> Obj:
+    def relative(self, origin: Module, level: int, name: str, span: Span) -> Obj:
         folder = os.path.dirname(origin.path)
         for _ in range(level - 1):
             folder = os.path.dirname(folder)
@@ -259,7 +280,7 @@ class Importer:
 
         def source(name: str) -> Obj:
             if node.level:
-                return self._relative(origin, node.level, node.module, span)
+                return self.relative(origin, node.level, node.module, span)
             if "." not in node.module and self.locate(f"{node.module}.{name}"):
                 return self.load(self._tops[node.module, name] or "", node.module)
             return self.resolve(node.module, span)
@@ -272,6 +293,16 @@ class Importer:
                 origin.stars.append(Pending(lambda: source("")) if vm.partial else source(""))
             else:
                 self._bind(alias, partial(member, name))
+
+
+def _imports_for_checkers(body: syntax.Block) -> Iterator[syntax.ImportFrom]:
+    for node in body:
+        if isinstance(node, syntax.If) and ("TYPE_CHECKING",) in _tested_names(node.test):
+            yield from (n for n in queries.walk(node.then) if isinstance(n, syntax.ImportFrom))
+
+
+def _tested_names(test: syntax.Expr) -> list[tuple[str, ...]]:
+    return [path[-1:] for part in queries.walk(test) if (path := queries.path_of(part))]
 
 
 def _folder_of(path: str) -> str:

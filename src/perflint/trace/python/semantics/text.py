@@ -29,6 +29,8 @@ from perflint.trace.python.semantics.containers import (
     Sequence,
     SliceKey,
     exact_items,
+    outline_of,
+    with_outline,
 )
 
 if TYPE_CHECKING:
@@ -41,6 +43,7 @@ _PURE_METHODS = frozenset(
     | {"isdigit", "isnumeric", "isdecimal", "isalpha"}
     | {"split", "rsplit", "splitlines", "partition", "rpartition"}
 )
+_SPACE = Const(" ")
 _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[-+#0 ]*\d*(?:\.\d+)?[a-zA-Z]")
 
 
@@ -133,8 +136,11 @@ def _method(vm: Interpreter, value: Value, name: str, call: Call) -> Obj:
     text = string(value)
     if text is not None and name == "format":
         return _format(text, call)
-    if text is not None and name == "join" and (items := exact_items(call.arg(0))) is not None:
-        return concatenate([scalar(piece) for each in items for piece in (value, each)][1:])
+    if text is not None and name == "join" and isinstance(listed := call.arg(0), Sequence):
+        outline = outline_of(listed.content)
+        return concatenate([scalar(piece) for each in outline for piece in (value, each)][1:])
+    if isinstance(value, Pattern) and name == "split" and _plain(call.arg(0, "sep", _SPACE)) == " ":
+        return with_outline(vm, list(map(partly_known, value.text.split())))
     arguments = [_plain(argument) for argument in call.args]
     if text is None or name not in _PURE_METHODS or UNKNOWN in arguments or call.keywords:
         result = unknown_from(value, *call.args)
@@ -150,6 +156,11 @@ def _method(vm: Interpreter, value: Value, name: str, call: Call) -> Obj:
         parts = tuple(Const(part, value.origin) for part in result)
         return Sequence(vm, Content(parts), "list", value.origin)
     return Const(result, value.origin)
+
+
+def partly_known(word: str) -> Value:
+    """A word of a pattern."""
+    return Const(word) if "*" not in word else UNKNOWN if word == "*" else Pattern("", text=word)
 
 
 def _plain(value: Obj) -> Any:

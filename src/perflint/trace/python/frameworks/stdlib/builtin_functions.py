@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from perflint.core.spans import Span
 from perflint.core.values import (
     UNKNOWN,
     Const,
@@ -19,25 +18,19 @@ from perflint.trace.python.machine.objects import (
     FALSE,
     NONE,
     Call,
-    Native,
     Obj,
-    Object,
-    merge,
     scalar,
-    string,
     truth,
 )
 from perflint.trace.python.machine.registry import (
     CALLS,
     base_constructor,
     intrinsic,
-    intrinsic_value,
 )
 from perflint.trace.python.semantics import text
 from perflint.trace.python.semantics.classes import Class, Instance, Super
 from perflint.trace.python.semantics.container_methods import update
 from perflint.trace.python.semantics.containers import Dictionary
-from perflint.trace.python.semantics.externals import External
 from perflint.trace.python.semantics.functions import underlying
 
 if TYPE_CHECKING:
@@ -134,31 +127,3 @@ def _print(vm: Interpreter, call: Call) -> Obj:
 @intrinsic("builtins.exit", "builtins.quit", "sys.exit", "os._exit")
 def _exit(vm: Interpreter, call: Call) -> Obj:
     raise Unwind(Flow.FAIL if truth(call.get(0)) else Flow.EXIT)
-
-
-@intrinsic("builtins.__import__", "importlib.import_module")
-def _import(vm: Interpreter, call: Call) -> Obj:
-    name = string(call.arg(0, "name"))
-    if name is None or name.startswith("."):
-        vm.gap(call.span, "a module whose name is not known is imported")
-        return Unknown("the module's name is not known")
-    return vm.importer.resolve(name, call.span)
-
-
-class LoadedModules(Object):
-    """`sys.modules`. Code that takes a module from it has made sure that it is there."""
-
-    def item(self, vm: Interpreter, key: Obj, span: Span) -> Obj:
-        name = string(key) or ""
-        is_library = vm.tracing.catalogue.libraries(name.partition(".")[0])
-        return External.named(vm, name, span) if is_library else UNKNOWN
-
-    def attribute(self, vm: Interpreter, name: str, span: Span) -> Obj | None:
-        if name != "get":
-            return UNKNOWN
-        return Native(lambda vm, call: merge([self.item(vm, call.arg(0), span), NONE]))
-
-
-@intrinsic_value("sys.modules")
-def _loaded_modules(vm: Interpreter, span: Span) -> Obj:
-    return LoadedModules()

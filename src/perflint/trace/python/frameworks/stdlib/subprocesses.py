@@ -8,23 +8,22 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from perflint.core.command import Command
 from perflint.core.job import Group
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, at_least
 from perflint.trace.python.domains.hotness import slow_passes
 from perflint.trace.python.domains.workers import children
 from perflint.trace.python.domains.workers.gates import Gates
+from perflint.trace.python.frameworks.stdlib.command_lines import run_words
 from perflint.trace.python.frameworks.stdlib.processes import multiply, pile_up
-from perflint.trace.python.frameworks.stdlib.system import note_transfer, run_child, run_shell
+from perflint.trace.python.frameworks.stdlib.system import run_shell
 from perflint.trace.python.machine.frames import Pass
-from perflint.trace.python.machine.objects import Call, Native, Obj, Object, scalar, string, truth
+from perflint.trace.python.machine.objects import Call, Native, Obj, Object, string, truth
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics import text
-from perflint.trace.python.semantics.containers import Sequence, sequence
+from perflint.trace.python.semantics.containers import sequence
 from perflint.trace.python.semantics.environ import environment_from
-from perflint.trace.timeline import Timeline
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -51,16 +50,8 @@ def _start(vm: Interpreter, call: Call) -> Group | None:
     env = environment_from(vm, call.get(None, "env"), call.span)
     if truth(call.get(None, "shell")) and not isinstance(program, Object):
         return run_shell(vm, program, call.site(0, "args"), call.span, env)
-    if not isinstance(program, Sequence) or program.content.length is not None or vm.partial:
-        return None
-    argv = tuple(scalar(children.per_member(vm, word, vm.passes)) for word in program.content.items)
-    note_transfer(vm, text.spelling(argv[0]) if argv else "")
     cwd = text.project_path(vm, call.get(None, "cwd")) or vm.cwd
-
-    def run(command: Command, timeline: Timeline) -> None:
-        vm.tracing.languages.command(replace(command, cwd=cwd), timeline, vm.tracing)
-
-    return run_child(vm, call.span, env, run, argv) if argv else None
+    return run_words(vm, program, env, cwd, call.span)
 
 
 @intrinsic("subprocess.run", "subprocess.call", "subprocess.check_call", "subprocess.check_output")
@@ -141,4 +132,4 @@ def _split(vm: Interpreter, call: Call) -> Obj:
     except ValueError:
         return UNKNOWN
     exact = string(call.arg(0)) is not None
-    return sequence(vm, (Const(word) if exact or "*" not in word else UNKNOWN for word in words))
+    return sequence(vm, map(Const if exact else text.partly_known, words))

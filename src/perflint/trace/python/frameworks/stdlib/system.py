@@ -36,13 +36,11 @@ from perflint.trace.python.semantics import text
 from perflint.trace.python.semantics.containers import (
     ANY_LENGTH,
     Content,
-    Dictionary,
     Sequence,
     sequence,
 )
 from perflint.trace.python.semantics.environ import (
     Environ,
-    environment_from,
 )
 from perflint.trace.timeline import Timeline
 
@@ -95,19 +93,6 @@ class Patch(Object):
         self.environ.update(vm, self.values)
         body(self.environ)
         self.environ.write(vm, before)
-
-
-@intrinsic("os.execv", "os.execvp", "os.execl", "os.execlp", "os.execve", "os.execvpe")
-def _execute(vm: Interpreter, call: Call) -> Obj:
-    """A script that starts Python afresh on itself goes on with its libraries loaded anew."""
-    process = vm.process
-    if string(call.arg(0)) == "python":
-        if isinstance(given := call.arg(2), Environ | Dictionary):
-            process.put("env", environment_from(vm, given, call.span))
-        for key, loaded in list(process.state.items()):
-            if key[0] == "loaded":
-                process.put(key, loaded._replace(env=process.env))
-    return UNKNOWN
 
 
 @dataclass(slots=True)

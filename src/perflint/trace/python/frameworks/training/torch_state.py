@@ -135,12 +135,23 @@ def _device_count(vm: Interpreter, call: Call) -> Obj:
     return with_origin(count, count.origin._replace(span=call.span, label="device_count()"))
 
 
-@intrinsic("torch.cuda.is_available", "torch.accelerator.is_available")
+def _device_checks(*kinds: str) -> list[str]:
+    hubs = ("transformers.utils.is_torch_", "transformers.is_torch_", "accelerate.utils.is_")
+    return [f"{hub}{kind}_available" for hub in hubs for kind in kinds]
+
+
+@intrinsic("torch.xpu.is_available", *_device_checks("xpu", "npu", "mlu"))
+def _has_other_devices(vm: Interpreter, call: Call) -> Obj:
+    """The hardware's GPUs are taken for CUDA's, since their number is all that matters."""
+    return boolean(False)
+
+
+@intrinsic("torch.cuda.is_available", "torch.accelerator.is_available", *_device_checks("cuda"))
 def _is_available(vm: Interpreter, call: Call) -> Obj:
     return boolean(truth(_gpus(vm)))
 
 
-@intrinsic("torch.backends.mps.is_available", "torch.mps.is_available")
+@intrinsic("torch.backends.mps.is_available", "torch.mps.is_available", *_device_checks("mps"))
 def _has_metal(vm: Interpreter, call: Call) -> Obj:
     return boolean(None if vm.tracing.hardware.os == "macos" else False)
 
