@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
@@ -14,6 +13,8 @@ from perflint.core.data import Data, DataKind
 from perflint.core.events import Allocate, Event, Load, Loop, LoopKind
 from perflint.core.spans import Span
 from perflint.core.values import NOWHERE, UNKNOWN, Const, Value, at_least, number_of, range_of
+from perflint.models.conventions import is_named, without
+from perflint.trace.guesses import note_guess
 from perflint.trace.julia.machine.objects import RANKS, Cell, Kind, Thing, cells_of
 from perflint.trace.julia.machine.pending_events import Claim
 from perflint.trace.julia.machine.state import Machine
@@ -34,13 +35,6 @@ _BRIEF_PASSES = 10_000
 _VERY_MANY_PASSES = 1_000_000
 _MOST_EPOCHS = 5000
 _FINE_GRAINED_TASKS = 50_000
-_SMALL_FILES = re.compile(
-    r"(?<![a-z])(conf|cfg|setting|(hyper)?param|option|scenario|grid|design|meta|manifest|index|"
-    r"lookup|calib|prior|coef|stats|small|tiny|vocab|labels|class|model|weight|checkpoint|ckpt|"
-    r"state|best|policy|bins|threshold|constant|schema|mean|scale|stopword|template|seed)",
-    re.IGNORECASE,
-)
-_DATA_FILES = re.compile(r"(?<![a-z])(data_?set|corpus|train(ing)?(_data|_?set)?)$", re.IGNORECASE)
 
 
 def size_of(dims: Sequence[Value] | None, width: int) -> Value:
@@ -261,13 +255,18 @@ def meet_as_vectors(things: Iterable[Thing]) -> None:
             thing.cell.is_vector = True
 
 
-def is_named_as_small(data: Data) -> bool:
+def is_named_as_small(m: Machine, data: Data) -> bool:
     """Whether a file's name says that it holds settings, a lookup table or a model."""
-    return bool(_SMALL_FILES.search(_stem(data))) and not is_named_as_data(data)
+    stem = _stem(data)
+    is_bulk = is_named("bulk_file", without("split", stem)) or is_named_as_data(data)
+    is_small = is_named("small_file", stem) and not is_bulk
+    if is_small and not at_least(data.bytes):
+        note_guess(m.tracing, "small_file", os.path.basename(data.source), data.span)
+    return is_small
 
 
 def is_named_as_data(data: Data) -> bool:
-    return bool(_DATA_FILES.search(_stem(data)))
+    return is_named("data_file", _stem(data))
 
 
 def _stem(data: Data) -> str:
@@ -278,7 +277,7 @@ def work_through(m: Machine, thing: Thing) -> None:
     """A file's contents are sliced, multiplied or swept. Workers do that to their data set."""
     data, group = thing.data, m.process.group
     many = at_least(group.count.value) >= _FEWEST_COPIES if group else m.process.is_one_of_several
-    if data and data.source and not is_named_as_small(data):
+    if data and data.source and not is_named_as_small(m, data):
         m.swept.add(data)
         data.training_data |= many
 

@@ -140,7 +140,7 @@ def _load_whole(m: Machine, model: Load, arguments: Arguments) -> Thing:
         event.kept = path.name != LINE
         event.remedy = _READ_ONCE if loops != m.loops and not m.process.group else ""
         m.timeline.emit(event)
-        if m.loops and not (changing or heap.is_named_as_small(data)):
+        if m.loops and not (changing or heap.is_named_as_small(m, data)):
             _judge_rereading(m, event)
         if number_of(data.bytes) and event.kept and not (data.varies or changing):
             _hold_in_every_task(m, event)

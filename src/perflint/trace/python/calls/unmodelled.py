@@ -8,36 +8,20 @@ from perflint.core.command import Setting
 from perflint.core.events import LoopKind
 from perflint.core.spans import Span
 from perflint.core.values import Unknown, Value
+from perflint.models.conventions import is_named
+from perflint.trace.guesses import note_guess
 from perflint.trace.python.domains.allocation.rebuilds import confirm_operation
 from perflint.trace.python.domains.data import networks, tensors
 from perflint.trace.python.domains.data.arrays import arrays_in
 from perflint.trace.python.domains.data.autograd import Autograd
 from perflint.trace.python.domains.hotness import epochs
 from perflint.trace.python.machine.objects import TRUE, Call, Obj, Object, truth, unknown_from
+from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.externals import LibraryObject
 from perflint.trace.python.semantics.functions import underlying
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
-
-_KEEPING = (
-    "append",
-    "appendleft",
-    "add",
-    "put",
-    "put_nowait",
-    "extend",
-    "insert",
-    "push",
-    "submit",
-    "setdefault",
-    "register_buffer",
-    "send",
-    "store",
-    "enqueue",
-)
-# A method that takes one of these is a whole fit.
-_RUN_LENGTHS = frozenset({"epochs", "num_epochs", "n_epochs", "max_epochs", "total_timesteps"})
 
 
 def call_unknown(vm: Interpreter, callee: Value, call: Call) -> Obj:
@@ -49,12 +33,12 @@ def call_method(vm: Interpreter, receiver: Obj, name: str, callee: Unknown, call
     """A few method names mean the same on nearly everything that ML code holds."""
     if name == "backward":
         tensors.backward(vm, arrays_in(call.everything()), call.span)
-    elif "setnumthreads" in name.lower().replace("_", ""):
+    elif is_named("sets_threads", name):
         # Straight into a native library, as through ctypes: we cannot tell which pool that is.
         for kind, runtime in (key for key in list(vm.process.state) if isinstance(key, tuple)):
             if kind == "loaded":
                 vm.process.choose(runtime, Setting(name, Unknown(f"`{name}` may have set it")))
-    elif name in _KEEPING:
+    elif is_named("keeps", name):
         for value in call.everything():
             vm.memory.escape(value)
     elif name == "run_in_executor" and isinstance(call.arg(0), Object):
@@ -67,9 +51,7 @@ def call_method(vm: Interpreter, receiver: Obj, name: str, callee: Unknown, call
         return tensors.move(vm, receiver, "gpu")
     elif name == "to" and (place := call.get(0, "device")) and not tensors.is_dtype(place):
         return tensors.move(vm, receiver, tensors.device_of(vm, place))
-    elif name == "requires_grad_":
-        vm.process.own(Autograd).has_frozen |= truth(call.arg(0, "requires_grad", TRUE)) is not True
-    elif name.lstrip("_").startswith("freeze") or (name == "detach_" and _over_layers(vm)):
+    elif _freezes(vm, name, call):
         vm.process.own(Autograd).has_frozen = True
     else:
         _note_training(vm, receiver, name, call)
@@ -77,23 +59,23 @@ def call_method(vm: Interpreter, receiver: Obj, name: str, callee: Unknown, call
 
 
 def _is_awaited(vm: Interpreter, span: Span) -> bool:
-    """The tree keeps no `await`, so this looks at the text."""
-    if not span.path.endswith(".py"):
-        return False
-    line = vm.files.text(span.path).split("\n")[span.line - 1 : span.line]
-    return "".join(line)[: span.column - 1].rstrip().endswith("await")
+    calls = (each for each in queries.walk(vm.frame.statement) if isinstance(each, syntax.Call))
+    return any(each.awaited and each.at == span[1:] for each in calls)
 
 
-def _over_layers(vm: Interpreter) -> bool:
-    return bool(vm.passes) and vm.passes[-1].loop.kind is LoopKind.STRUCTURE
+def _freezes(vm: Interpreter, name: str, call: Call) -> bool:
+    if name == "requires_grad_":
+        return truth(call.arg(0, "requires_grad", TRUE)) is not True
+    if is_named("freezes", name):
+        note_guess(vm.tracing, "freezes", name, call.span)
+        return True
+    return name == "detach_" and bool(vm.passes) and vm.passes[-1].loop.kind is LoopKind.STRUCTURE
 
 
 def _note_training(vm: Interpreter, receiver: Obj, name: str, call: Call) -> None:
     """What a method's name shows of the loops around it, and of gradients."""
     vm.process.workload.note_unmodelled(name, vm.timeline.place)
-    if name in ("fit", "fit_transform", "fit_predict") or not _RUN_LENGTHS.isdisjoint(
-        call.keywords
-    ):
+    if is_named("fit", name) or any(is_named("run_length", key) for key in call.keywords):
         epochs.note_fit(vm)
     elif name in ("step", "apply_gradients") and vm.passes:
         if underlying(closure := call.arg(0, "closure")) is not None:

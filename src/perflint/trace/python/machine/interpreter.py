@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from perflint.core.command import Command
-from perflint.core.job import Gap
+from perflint.core.job import Cause, Gap
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value
 from perflint.models.library import Call as Model
@@ -88,11 +88,12 @@ class Interpreter:
             self._models[name] = self.tracing.catalogue.call(name, self.version)
         return self._models[name]
 
-    def gap(self, span: Span | None, reason: str, hint: str = "") -> None:
+    def gap(
+        self, span: Span | None, reason: str, hint: str = "", cause: Cause = Cause.PROGRAM
+    ) -> None:
         if not self.tracing.jobs:
             return  # a module is being loaded only for its uncalled functions
-        if (gap := Gap(span, reason, hint)) not in self.tracing.job.gaps:
-            self.tracing.job.gaps.append(gap)
+        self.tracing.job.note(Gap(span, reason, hint, cause))
 
     def evaluate(self, node: syntax.Expr) -> Obj:
         return self._evaluators[type(node)](self, node)

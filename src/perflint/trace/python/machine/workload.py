@@ -13,8 +13,8 @@ from perflint.core.events import Compute, LoopKind, Place
 from perflint.core.job import Body
 from perflint.core.long_loops import LONG_LOOP
 from perflint.core.values import range_of
+from perflint.models.conventions import is_named
 
-_HEAVY_METHODS = ("predict", "forecast", "optimi", "minimi", "solve", "simulate", "transcribe")
 _OCCASIONAL = (LoopKind.EPOCHS, LoopKind.STRUCTURE)
 
 
@@ -49,7 +49,7 @@ class Workload:
 
     def note_unmodelled(self, method: str, place: Place) -> None:
         """What a method's name shows of work whose threads we do not know."""
-        if method.startswith(_HEAVY_METHODS):
+        if is_named("heavy_work", method):
             self.note("unknown", place, Weight.FULL)
 
     def settle(self, body: Body) -> None:

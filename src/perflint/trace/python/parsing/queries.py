@@ -6,25 +6,13 @@ from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any, TypeVar
 
+from perflint.models.conventions import is_named
 from perflint.trace.python.parsing import syntax
 
 Answer = TypeVar("Answer")
 Path = tuple[str, ...]
 MOST_REMEMBERED = 50_000
 _LEAVES, _DEFINITIONS = (syntax.Name, syntax.Literal), (syntax.Function, syntax.Class)
-_STARTS = ("Process", "spawn", "start_processes")
-_REPORTS = frozenset({"print", "info", "debug", "warning", "warn", "error", "set_description"})
-_FORMATS = frozenset({"format", "len", "str", "item", "join", "time", "round", "mean", "sum"})
-_JOINS = ("init_process_group", "init_distributed", "DistributedDataParallel", "DDP", "set_device")
-_WRAPPERS = ("enumerate", "tqdm", "zip", "iter")
-_COUNTERS = (*_WRAPPERS, "range", "len", "reversed")
-_PARTS = ("layers", "heads", "folds", "scales", "stages", "hops", "degree")
-_OPEN_ENDED = ("glob", "iglob", "rglob", "listdir", "scandir", "iterdir", "count")
-_SPACES = ("action_space", "observation_space")
-_OPENERS = ("open", "File", "Reader", "connect", "open_dataset", "open_file", "memory_map")
-_SHRINKS = ("iloc", "loc", "head", "tail", "drop", "delete", "narrow", "mean", "sum", "max", "min")
-_GAUGES = ("virtual_memory", "memory_info", "memory_allocated", "memory_reserved", "mem_get_info")
-_MEASURES = ("shape", "size", "numel", "ndim", "dim", "empty", "dtype", "device", "nelement")
 
 
 def _remembered(question: Callable[[Any], Answer]) -> Callable[[Any], Answer]:
@@ -134,18 +122,23 @@ def called_name(node: Any) -> str:
     return ""
 
 
+def calls_a(node: Any, convention: str) -> bool:
+    """Whether a node is a call whose last word follows a convention."""
+    return isinstance(node, syntax.Call) and is_named(convention, called_name(node))
+
+
 @_remembered
 def joins_ranks(block: syntax.Block) -> bool:
-    return any(called_name(node) in _JOINS for node in walk(block))
+    return any(calls_a(node, "joins_ranks") for node in walk(block))
 
 
 @_remembered
 def starts_processes(block: syntax.Block) -> bool:
-    return any(called_name(node) in _STARTS for node in walk(block))
+    return any(calls_a(node, "starts_processes") for node in walk(block))
 
 
 def counts_up(loop: syntax.For) -> bool:
-    return any(called_name(node) in ("range", "trange", "count") for node in walk(loop.source))
+    return any(calls_a(node, "counter") for node in walk(loop.source))
 
 
 @_remembered
@@ -162,30 +155,37 @@ def handles_batches(loop: syntax.For) -> bool:
 def names_batches(loop: syntax.For) -> bool:
     """Whether the code itself calls what the loop runs over a loader."""
     source = loop.source
-    while isinstance(source, syntax.Call) and source.args and called_name(source) in _WRAPPERS:
+    while isinstance(source, syntax.Call) and source.args and calls_a(source, "loop_wrapper"):
         source = source.args[0]
-    return isinstance(source, syntax.Name | syntax.Attribute) and source.name.endswith("loader")
+    return isinstance(source, syntax.Name | syntax.Attribute) and is_named("loader", source.name)
 
 
 @_remembered
-def names_parts(loop: syntax.For) -> bool:
-    """Whether the code says that the loop runs over layers, folds or an agent's actions."""
+def named_parts(loop: syntax.For) -> tuple[str, str] | None:
+    """The convention and the name that say that a loop runs over a few layers or actions."""
     source = loop.source
-    if any(isinstance(part, syntax.Attribute) and part.name in _SPACES for part in walk(source)):
-        return True
+    for part in walk(source):
+        if isinstance(part, syntax.Attribute) and is_named("agent_space", part.name):
+            return "agent_space", part.name
     while True:
-        if isinstance(source, syntax.Call) and source.args and called_name(source) in _COUNTERS:
+        wraps = calls_a(source, "loop_wrapper") or called_name(source) in (
+            "range",
+            "len",
+            "reversed",
+        )
+        if isinstance(source, syntax.Call) and source.args and wraps:
             source = source.args[called_name(source) == "range" and len(source.args) > 1]
         elif isinstance(source, syntax.Binary) and isinstance(source.right, syntax.Literal):
             source = source.left
         else:
-            return (path_of(source) or ("",))[-1].lower().rpartition("_")[2] in _PARTS
+            name = (path_of(source) or ("",))[-1]
+            return ("model_parts", name) if is_named("model_parts", name) else None
 
 
 @_remembered
 def is_open_ended(loop: syntax.For) -> bool:
     """Whether a loop runs over the files of a folder, or counts without end."""
-    return any(called_name(part) in _OPEN_ENDED for part in walk(loop.source))
+    return any(calls_a(part, "open_ended") for part in walk(loop.source))
 
 
 def appends(loop: syntax.While) -> bool:
@@ -214,7 +214,7 @@ def opens_a_file(node: syntax.Statement | None) -> bool:
     if not isinstance(node, syntax.Assign) or not isinstance(node.value, syntax.Call):
         return False
     *owner, name = path_of(node.value.function) or ("",)
-    return "Image" not in owner and name.endswith(_OPENERS)
+    return is_named("opener", name) and not any(is_named("image_library", each) for each in owner)
 
 
 @_remembered
@@ -225,7 +225,7 @@ def is_short(loop: syntax.For) -> bool:
         if isinstance(separator, syntax.Literal) and separator.value == ",":
             return True
     own = (node for node in loop.body if isinstance(node, syntax.Evaluate))
-    return any(called_name(node.value) == "savefig" for node in own)
+    return any(calls_a(node.value, "plot") for node in own)
 
 
 @_remembered
@@ -277,7 +277,7 @@ def tests_for_nan(test: syntax.Expr) -> bool | None:
 
 
 def reads_a_gauge(test: syntax.Expr) -> bool:
-    return any(called_name(part) in _GAUGES for part in walk(test))
+    return any(calls_a(part, "memory_gauge") for part in walk(test))
 
 
 def returns_what_is_kept(node: syntax.If, body: syntax.Block) -> bool:
@@ -325,9 +325,7 @@ def may_accumulate(block: syntax.Block, path: Path) -> bool:
 def only_reports(node: syntax.Evaluate) -> bool:
     """Whether a statement prints or logs, and calls nothing of the project's to do so."""
     calls = [part for part in walk(node.value) if isinstance(part, syntax.Call)]
-    return called_name(node.value) in _REPORTS and all(
-        called_name(c) in _FORMATS for c in calls[1:]
-    )
+    return calls_a(node.value, "report") and all(calls_a(c, "formatting") for c in calls[1:])
 
 
 @_remembered
@@ -347,7 +345,7 @@ def reads(block: tuple[syntax.Statement | syntax.Expr, ...], path: Path) -> list
     for node in walk(block):
         if isinstance(node, syntax.Assign):
             harmless.update(map(id, _targets(node)))
-        elif isinstance(node, syntax.Attribute) and node.name in _MEASURES:
+        elif isinstance(node, syntax.Attribute) and is_named("measure", node.name):
             harmless.add(id(node.value))
         elif called_name(node) in ("len", "print", "isinstance", "type"):
             harmless.update(map(id, node.args))
@@ -362,9 +360,9 @@ def reads_a_part(node: syntax.Expr, path: Path) -> bool:
     """Whether an expression slices, trims or reduces a variable."""
     for part in walk(node):
         if isinstance(part, syntax.Subscript | syntax.Attribute) and path_of(part.value) == path:
-            if isinstance(part, syntax.Subscript) or part.name in _SHRINKS:
+            if isinstance(part, syntax.Subscript) or is_named("shrink", part.name):
                 return True
-        elif called_name(part) in _SHRINKS and path in map(path_of, part.args[:1]):
+        elif calls_a(part, "shrink") and path in map(path_of, part.args[:1]):
             return True
     return False
 

@@ -1,8 +1,8 @@
 """The small, desugared, immutable tree that the interpreter runs.
 
-`await x` is `x`; `async` forms are their plain ones; a chained comparison is an `and`; `match` is
-a chain of `if`; adjacent strings are one; a negated number is a literal; docstrings and `pass`
-vanish.
+`await x` is `x` and `async` forms are their plain ones, though a call and a function say so; a
+chained comparison is an `and`; `match` is a chain of `if`; adjacent strings are one; a negated
+number is a literal; docstrings and `pass` vanish.
 """
 
 from __future__ import annotations
@@ -54,6 +54,7 @@ class Call(NamedTuple):
     function: Expr
     args: tuple[Expr, ...]
     keywords: tuple[tuple[str | None, Expr], ...]  # None: `**`
+    awaited: bool = False
 
 
 class Binary(NamedTuple):
@@ -157,6 +158,7 @@ class Function(NamedTuple):
     body: Block
     decorators: tuple[Expr, ...]
     is_generator: bool
+    is_async: bool = False
 
 
 class Class(NamedTuple):

@@ -9,6 +9,7 @@ from perflint.core.events import LoopKind, Place
 from perflint.core.job import Group
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value, labelled
+from perflint.models.conventions import is_named
 from perflint.trace.python.machine.budget import CALLEE_SHARE
 from perflint.trace.python.machine.frames import Flow, Frame, Scope, Unwind
 from perflint.trace.python.machine.objects import NONE, Call, Chance, Iteration, Obj, Object, merge
@@ -263,7 +264,7 @@ def decorate(vm: Interpreter, defined: Obj, decorators: tuple[syntax.Expr, ...])
 
 def _registers(decorator: syntax.Expr) -> bool:
     """Whether a library's decorator looks like that of a route or of a queue's task."""
-    is_task = (queries.path_of(decorator) or ("",))[-1] in ("task", "shared_task", "actor")
+    is_task = is_named("task_decorator", (queries.path_of(decorator) or ("",))[-1])
     return is_task or isinstance(decorator, syntax.Call)
 
 

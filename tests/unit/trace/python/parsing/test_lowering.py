@@ -61,7 +61,7 @@ def test_a_formatted_field_is_opaque_and_a_plain_one_is_not():
         ("x = 1 < a <= 3", "x = 1 < a and a <= 3"),
         ("with a as b, c: d()", "with a as b:\n with c: d()"),
         ("import a, b as c", "import a\nimport b as c"),
-        ("async def f():\n 'doc'\n pass\n await g()", "def f(): g()"),
+        ("def f():\n 'doc'\n pass\n g()", "def f(): g()"),
         ("x = a[1, 2]", "x = a[(1, 2)]"),
         (
             "match a:\n case 1 | 'b': f()\n case None: g()\n case M.N if b: h()\n case n: i(n)",
@@ -77,6 +77,13 @@ def test_a_formatted_field_is_opaque_and_a_plain_one_is_not():
 )
 def test_sugar(sugared, plain):
     assert shape(lower("x.py", sugared)) == shape(lower("x.py", plain))
+
+
+@pytest.mark.parametrize("call", ["g()", "(g())", "(  # why\n  g()\n )"])
+def test_the_tree_says_what_is_async_and_awaited(call):
+    (function,) = lower("x.py", f"async def f():\n await {call}\n h()")
+    assert function.is_async
+    assert [line.value.awaited for line in function.body] == [True, False]
 
 
 def test_a_match_subject_is_evaluated_once():

@@ -15,8 +15,6 @@ from perflint.trace.python.parsing import queries, syntax
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_ADDERS = ("add", "sum", "lerp")
-
 
 def addend(
     expression: syntax.Expr, mention: syntax.At, value: Array
@@ -65,7 +63,7 @@ def is_operand(expression: syntax.Expr, path: queries.Path) -> bool:
         terms: tuple[syntax.Expr, ...] = (expression.left, expression.right)
     elif isinstance(expression, syntax.Binary) and expression.op == "/":
         return is_operand(expression.left, path)
-    elif isinstance(expression, syntax.Call) and queries.called_name(expression) in _ADDERS:
+    elif isinstance(expression, syntax.Call) and queries.calls_a(expression, "adder"):
         first = expression.args[0] if expression.args else None
         terms = first.items if isinstance(first, syntax.Display) else expression.args[:2]
         terms = terms if len(terms) > 1 else ()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.events import LoopKind
 from perflint.core.values import at_least, range_of
+from perflint.models.conventions import is_named
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.domains.hotness import rare_branches
 from perflint.trace.python.machine.frames import Pass
@@ -16,13 +17,8 @@ from perflint.trace.python.semantics.containers import Sequence
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_ENCODERS = ("get_dummies", "one_hot", "to_categorical", "fit_transform", "transform")
 _LONG_LIST = 100
 _FEW_ROWS, _LEAST_BATCH = 100, 10
-_BLANKS = ("zeros", "empty", "full", "new_zeros", "new_empty")
-_PEEKS = ("head", "tail", "info")
-_TIDIES = ("reset_index", "astype", "copy", "contiguous")
-_PICKS = ("argmax", "multinomial", "topk", "max", "sample", "categorical")
 
 
 def _region(vm: Interpreter) -> syntax.Block:
@@ -58,7 +54,7 @@ def lengthens(body: syntax.Block, source: syntax.Expr, path: queries.Path) -> bo
     else:
         return False
     return path in map(queries.path_of, wholes) and not any(
-        isinstance(node, syntax.Delete) or _calls_on(node, path, ("pop", "clear", "remove"))
+        isinstance(node, syntax.Delete) or _method_of(node, path) in ("pop", "clear", "remove")
         for node in queries.walk(body)
     )
 
@@ -85,7 +81,7 @@ def gathers_tokens(body: syntax.Block, join: syntax.Expr) -> bool:
         key=lambda line: line.at,
     )
     for line in (line for line in lines if not queries.within(join.at, line.at)):
-        picks = any(queries.called_name(part) in _PICKS for part in queries.walk(line.value))
+        picks = any(queries.calls_a(part, "token_choice") for part in queries.walk(line.value))
         if picks or _root(line.value) in picked:
             for name in _names(line.targets):
                 picked.setdefault(name, line.at[2:] * 2)
@@ -117,19 +113,24 @@ def steady_reads(region: syntax.Block, path: queries.Path, join: syntax.Expr) ->
     for node in queries.walk(region):
         is_alone = isinstance(node, syntax.Evaluate) and tidies(node.value, path)
         is_put_back = isinstance(node, syntax.Assign) and path in map(queries.path_of, node.targets)
-        if is_alone or (is_put_back and tidies(node.value, path)) or _calls_on(node, path, _PEEKS):
+        if (
+            is_alone
+            or (is_put_back and tidies(node.value, path))
+            or is_named("peek", _method_of(node, path))
+        ):
             rare.append(node.at)
     return [r for r in queries.reads(region, path) if not any(queries.within(r, at) for at in rare)]
 
 
 def tidies(call: syntax.Expr, path: queries.Path) -> bool:
     """`rows.reset_index()` and the like, which give back all that they were given."""
-    return _calls_on(call, path, _TIDIES)
+    return is_named("tidy", _method_of(call, path))
 
 
-def _calls_on(node: object, path: queries.Path, methods: tuple[str, ...]) -> bool:
+def _method_of(node: object, path: queries.Path) -> str:
+    """The method that a node calls on a variable, if it calls one."""
     called = queries.path_of(node.function) if isinstance(node, syntax.Call) else None
-    return called is not None and called[:-1] == path and called[-1] in methods
+    return called[-1] if called is not None and called[:-1] == path else ""
 
 
 def _ends_the_loop(node: syntax.If) -> bool:
@@ -199,7 +200,7 @@ def _tested_name(test: syntax.Expr) -> str:
 
 def adds_capacity(region: syntax.Block, path: queries.Path, join: syntax.Expr) -> bool:
     """Whether blank room is joined on only when a count has reached the variable's length."""
-    if not any(queries.called_name(part).startswith(_BLANKS) for part in queries.walk(join)):
+    if not any(queries.calls_a(part, "blank") for part in queries.walk(join)):
         return False
     return any(
         isinstance(node, syntax.If)
@@ -239,7 +240,7 @@ def joins_features(vm: Interpreter, current: Pass, join: syntax.Expr) -> bool:
     for call in (node for node in queries.walk(loop.body) if isinstance(node, syntax.Call)):
         if isinstance(call.function, syntax.Name) and call.function.name in items:
             return True
-        if queries.called_name(call) in _ENCODERS and _is_side_by_side(join):
+        if queries.calls_a(call, "encoder") and _is_side_by_side(join):
             keys = (each.key for each in queries.walk(call) if isinstance(each, syntax.Subscript))
             if any(items & _names(key) for key in keys):
                 return True

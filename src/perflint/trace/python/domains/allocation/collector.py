@@ -25,7 +25,6 @@ RAISED_THRESHOLD = 5000
 RAISED_OLDER = 100  # the older generations' default is 10
 DEEPEST_HELPER = 3
 _COLLECT = (("gc", "collect"), ("collect",))
-_SCHEDULERS = ("signal", "add_signal_handler", "call_later", "call_at", "add_job", "do", "enter")
 
 
 @dataclass(slots=True)
@@ -108,7 +107,7 @@ def _is_scheduled(functions: list[Function], blocks: list[syntax.Block]) -> bool
         if isinstance(given, syntax.Function)
         else isinstance(given, syntax.Name | syntax.Attribute) and given.name in collecting
         for call in queries.walk(tuple(blocks))
-        if queries.called_name(call) in _SCHEDULERS or queries.called_name(call).endswith("Timer")
+        if queries.calls_a(call, "scheduler") or queries.calls_a(call, "timer")
         for given in (*call.args, *(value for _, value in call.keywords))
     )
 

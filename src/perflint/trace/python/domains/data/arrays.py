@@ -12,6 +12,7 @@ from perflint.core.data import Data, DataKind
 from perflint.core.events import Allocate, Load
 from perflint.core.spans import Span
 from perflint.core.values import NOWHERE, UNKNOWN, Const, Origin, Trait, Unknown, Value, range_of
+from perflint.models.conventions import is_named
 from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import file_contents, records
 from perflint.trace.python.machine.frames import is_called
@@ -160,7 +161,7 @@ class Array(Object):
                 count := count_in_file(vm, self.data, file_contents.GRAPH_COUNTS[name])
             ) is not None:
                 return Native(lambda vm, call: count) if is_called(vm.frame, span) else count
-        if self._is_pickled() and name in file_contents.ARRAY_MEMBERS:
+        if self._is_pickled() and is_named("array_member", name):
             self._hold_array()
         if self.kind is DataKind.OBJECTS:
             note_read(vm, self.data, self.process, span)
@@ -239,7 +240,7 @@ class Array(Object):
 
     def _field(self, vm: Interpreter, key: Obj, span: Span) -> Array:
         """A field of what was loaded is taken to be the bulk of it, unless its name says not."""
-        is_side = file_contents.is_side_member(string(key), per_sample=self._is_archive())
+        is_side = file_contents.is_side_member(vm, string(key), span, per_sample=self._is_archive())
         is_side |= self._is_archive() and file_contents.is_used_as_scalar(vm, span)
         self._note_member(is_bulk=not is_side)
         member = self.view(whole=not is_side)

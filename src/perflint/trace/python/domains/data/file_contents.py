@@ -2,36 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from perflint.core.spans import Span
+from perflint.core.values import range_of
+from perflint.models.conventions import is_named, without
 from perflint.models.roles import ROLES
+from perflint.trace.guesses import note_guess
 from perflint.trace.python.machine.objects import Call, Object, string
 from perflint.trace.python.parsing import queries, syntax
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-ARRAY_MEMBERS = ("shape", "dtype", "ndim", "astype", "reshape", "transpose", "iloc", "toarray")
 GRAPH_COUNTS = {
     prefix + what: what for prefix in ("num_", "number_of_") for what in ("nodes", "edges")
 }
-_TAKE_ARRAYS = ("from_numpy", "fromarray")
-_TAKE_TEXT = ("open", "imread", "read_image", "tokenizer", "tokenize", "encode", "encode_plus")
-_SPLITS = ("train", "val", "valid", "test")
-# The last words of members' names, without a final "s".
-_SETTINGS = (
-    *("meta", "metadata", "info", "config", "header", "version", "shape", "stat", "count"),
-    *("mean", "std", "min", "max", "scale", "classe", "categorie", "column", "size", "dim"),
-)
-_PER_SAMPLE = (
-    *("label", "y", "id", "idx", "name", "key", "offset", "length", "len", "split", "fold"),
-    *("time", "timestamp", "date", "lat", "lon", "latitude", "longitude", "filename", "path"),
-)
 _DRAINS = ("list", "tuple", "sorted", "extend")
-_TEXT_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "findall", "tokenize")
 
 
 def asks_for_arrow(call: Call) -> bool:
@@ -42,14 +30,17 @@ def asks_for_arrow(call: Call) -> bool:
     return any(word.endswith(ROLES.arrow_types) for word in words)
 
 
-def is_side_member(name: str | None, *, per_sample: bool = True) -> bool:
+def is_side_member(
+    vm: Interpreter, name: str | None, span: Span, *, per_sample: bool = True
+) -> bool:
     """Whether a member's name says that it describes the bulk of its file, and is not that bulk."""
-    words = re.findall(r"[a-z]+", (name or "").rpartition("/")[2].lower())
-    words = [word.removesuffix("s") for word in words if word not in _SPLITS]
-    if not words:
-        return False
-    is_count = words[0] in ("n", "num")
-    return is_count or words[-1] in _SETTINGS or (per_sample and words[-1] in _PER_SAMPLE)
+    words = without("split", (name or "").rpartition("/")[2])
+    for convention in ("count_member", "setting_member", *("label_member",) * per_sample):
+        if name and is_named(convention, words):
+            if range_of(vm.process.ranks)[1] > 1 or vm.process.parent is not None:
+                note_guess(vm.tracing, convention, name, span)
+            return True
+    return False
 
 
 def is_used_as_scalar(vm: Interpreter, span: Span) -> bool:
@@ -103,12 +94,16 @@ def _is_among(vm: Interpreter, row: syntax.Expr, uses: Callable[[Any], list[synt
     return False
 
 
+def _is_text_method(name: str, *others: str) -> bool:
+    return name in others or is_named("text_method", name)
+
+
 def _strings_in(line: syntax.Statement | None) -> list[syntax.Expr]:
     found: list[syntax.Expr] = []
     for node in queries.walk(line):
-        if isinstance(node, syntax.Attribute) and node.name in (*_TEXT_METHODS, "encode", "split"):
+        if isinstance(node, syntax.Attribute) and _is_text_method(node.name, "encode", "split"):
             found.append(node.value)
-        elif queries.called_name(node) in _TAKE_TEXT:
+        elif queries.calls_a(node, "takes_text"):
             found += node.args[:1]
     return found
 
@@ -146,9 +141,9 @@ def is_lazy(vm: Interpreter, made_at: Span) -> bool:
 def _arrays_in(line: syntax.Statement | None) -> list[syntax.Expr]:
     found: list[syntax.Expr] = []
     for node in queries.walk(line):
-        if isinstance(node, syntax.Attribute) and node.name in ARRAY_MEMBERS:
+        if isinstance(node, syntax.Attribute) and is_named("array_member", node.name):
             found.append(node.value)
-        elif queries.called_name(node) in _TAKE_ARRAYS:
+        elif queries.calls_a(node, "takes_array"):
             found += node.args[:1]
         elif isinstance(node, syntax.Binary) and node.op in ("/", "-", "@"):
             found += [node.left] if isinstance(node.right, syntax.Literal) else []
@@ -158,7 +153,7 @@ def _arrays_in(line: syntax.Statement | None) -> list[syntax.Expr]:
 def handles_text(body: syntax.Block) -> bool:
     """Whether code treats a table's column, or its cells, as strings."""
     for node in queries.walk(body):
-        if isinstance(node, syntax.Attribute) and node.name in ("str", *_TEXT_METHODS):
+        if isinstance(node, syntax.Attribute) and _is_text_method(node.name, "str"):
             if isinstance(node.value, syntax.Subscript | syntax.Attribute):
                 return True
         elif isinstance(node, syntax.Compare) and isinstance(node.left, syntax.Subscript):

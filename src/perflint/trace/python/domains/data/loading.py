@@ -287,7 +287,7 @@ def load(
     whole_file = all_rows and arguments.holds(model.some_columns_if) is False
     if member := arguments.first(model.member):
         data.varies |= Trait.RANK in member.value.origin.traits
-        whole_file &= not file_contents.is_side_member(string(member.value))
+        whole_file &= not file_contents.is_side_member(vm, string(member.value), span)
     whole_file &= not (kind is DataKind.MODEL and vm.rules.builds_in_shards(vm))
     # `loads` of one line, one message or a slice of a buffer reads no file.
     streamed = name.endswith("loads") and not (given and isinstance(given.value, OpenFile))

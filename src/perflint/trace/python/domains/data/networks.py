@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN
+from perflint.models.conventions import is_named
 from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.machine.objects import NONE, Call, Native, Obj, Object
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
 NETWORK = ROLES.network.type
-_MODES = ("no_grad", "inference_mode", "set_grad_enabled")
-_VALUES = ("argmax", "item", "numpy", "tolist", "long", "int", "bool")
 
 
 @dataclass(slots=True)
@@ -63,10 +62,10 @@ def may_detach(code: Obj) -> bool:
 
 def _detaches(node: object) -> bool:
     if isinstance(node, syntax.Return):
-        return queries.called_name(node.value) in _VALUES
+        return queries.calls_a(node.value, "plain_value")
     if isinstance(node, syntax.Attribute):
-        return node.name in (*_MODES, "detach", "detach_", "data")
-    return isinstance(node, syntax.Name) and node.name in _MODES
+        return node.name in ("detach", "detach_", "data") or is_named("gradient_mode", node.name)
+    return isinstance(node, syntax.Name) and is_named("gradient_mode", node.name)
 
 
 class Hook(Object):

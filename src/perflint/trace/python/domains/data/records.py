@@ -70,7 +70,7 @@ def records_in(
     is_whole = source is stream.source and _keeps_every_line(source, count)
     if is_whole and not file_contents.is_lazy(vm, span) and not queries.breaks(passes[0].body):
         _, member = getattr(item, "member", None) or (None, None)
-        parsed = kind is DataKind.OBJECTS and not file_contents.is_side_member(member)
+        parsed = kind is DataKind.OBJECTS and not file_contents.is_side_member(vm, member, span)
         if parsed or file_contents.keeps_the_line(vm, passes[0].loop.span, span):
             weigh_as_lines(data, source)
             read = Load(span=span, data=data, deserialises=parsed, varies_with=stream.varies_with)

@@ -49,7 +49,7 @@ def note_epoch(vm: Interpreter, ended: Pass) -> None:
 def strides(node: syntax.For) -> bool:
     """`for start in range(0, len(data), batch)`."""
     return any(
-        queries.called_name(part) in ("range", "trange") and len(part.args) == 3
+        queries.calls_a(part, "counter") and len(part.args) == 3
         for part in queries.walk(node.source)
     )
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from perflint.core.events import Loop, LoopKind
+from perflint.models.conventions import is_named
 from perflint.trace.python.machine.frames import Pass
 from perflint.trace.python.machine.objects import options_of
 from perflint.trace.python.parsing import queries, syntax
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
 _READS_LITTLE = ("len", "next", "iter", "print", "isinstance", "hasattr", "getattr", "str")
-_RUNS = frozenset({"train", "run", "learn", "evaluate", "validate"})
 
 
 @dataclass(slots=True)
@@ -41,26 +41,27 @@ def _settle(vm: Interpreter, ended: Pass) -> None:
     ended.loop.waits = not ended.trains and ended.loop not in updating_loops(vm)
 
 
-def hides_an_epoch(vm: Interpreter, loop: syntax.For) -> bool:
-    """Whether each pass hands a loader, or an epoch's work, to code that we cannot read."""
+def hidden_epoch(vm: Interpreter, loop: syntax.For) -> str:
+    """The call, if any, that hands a loader or an epoch's work to code that we cannot read."""
     counts_epochs = any(
-        "epoch" in part.name.lower()
+        is_named("epoch", part.name)
         for part in queries.walk((loop.target, loop.source))
-        if isinstance(part, syntax.Name | syntax.Attribute) and "per_epoch" not in part.name
+        if isinstance(part, syntax.Name | syntax.Attribute)
     )
     lines = (line for line in loop.body if isinstance(line, syntax.Assign | syntax.Evaluate))
     for call in (line.value for line in lines if isinstance(line.value, syntax.Call)):
         name = queries.called_name(call)
-        words = set(name.lower().split("_"))
-        if name in _READS_LITTLE or words & {"step", "batch", "set", "log", "next"}:
+        if name in _READS_LITTLE or is_named("small_action", name):
             continue
         given = (*call.args, *(value for _, value in call.keywords))
-        has_loader = any((queries.path_of(each) or ("",))[-1].endswith("loader") for each in given)
-        runs = words & _RUNS and ("epoch" in words or (counts_epochs and name != "run"))
+        has_loader = any(is_named("loader", (queries.path_of(each) or ("",))[-1]) for each in given)
+        runs = is_named("whole_run", name) and (
+            is_named("epoch", name) or (counts_epochs and name != "run")
+        )
         is_mode = name == "train" and _is_network(vm, call.function)
         if (has_loader or runs) and not is_mode and not _is_own(vm, call.function):
-            return True
-    return False
+            return name or "the call"
+    return ""
 
 
 def _is_own(vm: Interpreter, callee: syntax.Expr) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from perflint.core.events import LoopKind
+from perflint.core.events import Compute, LoopKind
 from perflint.core.values import OneOf, Trait, Unknown, Value, at_least
+from perflint.trace.guesses import note_guess
 from perflint.trace.python.domains.hotness import epochs, rare_branches, slow_passes, trip_counts
 from perflint.trace.python.machine.frames import Pass
 from perflint.trace.python.machine.objects import Iteration, Obj, Object
@@ -22,17 +23,17 @@ if TYPE_CHECKING:
 class HotnessWatcher:
     def __init__(self, vm: Interpreter) -> None:
         self.vm = vm
+        self._guesses: dict[int, tuple[str, str]] = {}  # the names that cool the running loops
 
     def classify(self, node: syntax.For, seen: Iteration) -> Iteration:
         if seen.kind is not LoopKind.PLAIN:
             return seen
         if not seen.exact and (queries.handles_batches(node) or queries.names_batches(node)):
             return seen._replace(kind=LoopKind.BATCHES)
-        if (
-            (self._in_forward() and not queries.counts_up(node))
-            or queries.is_short(node)
-            or (queries.names_parts(node) and at_least(seen.trips) < 2)
-        ):
+        if (self._in_forward() and not queries.counts_up(node)) or queries.is_short(node):
+            return seen._replace(kind=LoopKind.STRUCTURE)
+        if (named := queries.named_parts(node)) and at_least(seen.trips) < 2:
+            self._guesses[id(node)] = named
             return seen._replace(kind=LoopKind.STRUCTURE)
         return seen
 
@@ -52,7 +53,12 @@ class HotnessWatcher:
             if over_data and epochs.is_same_on_every_pass(vm, node.source):
                 mark_epochs(vm)
             epochs.unless_a_step(vm, vm.passes[-1])
+        events = vm.timeline.body.events
+        before = len(events)
         yield
+        guess = self._guesses.pop(id(node), None)
+        if guess and any(not isinstance(event, Compute) for event in events[before:]):
+            note_guess(vm.tracing, *guess, vm.span(node.source.at))
         if strides and vm.span(node.at) in (loop.span for loop in slow_passes.updating_loops(vm)):
             epochs.unless_a_step(vm, vm.passes[-1])  # however few the batches are
 
@@ -67,7 +73,9 @@ class HotnessWatcher:
                 epochs.note_wait(vm, vm.evaluate(timeout))
             return
         vm.passes[-1].is_open_ended = queries.is_open_ended(node)
-        if seen.kind is LoopKind.PLAIN and not seen.exact and slow_passes.hides_an_epoch(vm, node):
+        is_open = seen.kind is LoopKind.PLAIN and not seen.exact
+        if is_open and (call := slow_passes.hidden_epoch(vm, node)):
+            self._guesses[id(node)] = ("whole_run", call)
             slow_passes.note_long_pass(vm)
 
     def ended(self, loop: Pass) -> None:

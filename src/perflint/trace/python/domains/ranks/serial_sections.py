@@ -5,7 +5,6 @@ The peers come to the same code afterwards, so each still keeps whatever it load
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -23,9 +22,6 @@ if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
 LONGEST_POLL = 3  # statements
-# Context managers after which the other ranks find the first one's results in a cache. They go by
-# name, since the object that has one is often handed in from code that we do not follow.
-FIRST_RANK_FIRST = re.compile(r"\w*(main_process|main|master|one_rank|rank_?0|zero|leader)_first")
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
+from perflint.models.conventions import is_named
 from perflint.trace.python.domains.ranks import rank_guards, serial_sections
 from perflint.trace.python.machine.objects import Call, Chance, Obj
 from perflint.trace.python.parsing import queries, syntax
@@ -31,12 +32,15 @@ class RankWatcher:
         return rank_guards.may_pick_first(self.vm, op, left, right)
 
     def decorated(self, function: Obj, decorator: syntax.Expr) -> Obj | None:
-        if rank_guards.FIRST_RANK_ONLY.fullmatch((queries.path_of(decorator) or ("",))[-1]):
+        name = (queries.path_of(decorator) or ("",))[-1]
+        if is_named("first_rank_only", name):
+            rank_guards.suspect(self.vm, "first_rank_only", name)
             return Wrapped(function, rank_guards.on_first_rank)
         return None
 
     def in_turn(self, manager: syntax.Expr) -> AbstractContextManager[None] | None:
-        if serial_sections.FIRST_RANK_FIRST.fullmatch(queries.called_name(manager)):
+        # It goes by name, as its object is often handed in from code that we do not follow.
+        if queries.calls_a(manager, "first_rank_first"):
             return serial_sections.taken(self.vm)
         return None
 

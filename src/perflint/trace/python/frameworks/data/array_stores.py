@@ -62,7 +62,8 @@ class Store(loading.OnDisk):
         if (member := string(key)) is not None:
             return Store(self.path, member)
         if _is_everything(key) and (
-            file_contents.is_side_member(self.member) or file_contents.is_used_as_scalar(vm, span)
+            file_contents.is_side_member(vm, self.member, span)
+            or file_contents.is_used_as_scalar(vm, span)
         ):
             return Array(vm, DataKind.ARRAY)
         # Only the file's size is known. The first array that is read whole stands for the file,

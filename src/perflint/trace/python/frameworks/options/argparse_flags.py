@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -18,6 +17,7 @@ from perflint.core.values import (
     number_of,
     with_origin,
 )
+from perflint.models.conventions import is_named
 from perflint.trace.python.frameworks.options.documented import documented_config
 from perflint.trace.python.frameworks.stdlib.system import command_line
 from perflint.trace.python.machine.frames import Flow, Unwind
@@ -51,7 +51,6 @@ from perflint.trace.python.semantics.externals import External
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
-_NAMES_CONFIG = re.compile(r"conf|cfg|^opt$|hparams")
 _SWITCHES = {"store_true": TRUE, "store_false": FALSE}
 _WITHOUT_VALUE = ("store_true", "store_false", "store_const", "append_const", "count", "toggle")
 
@@ -302,7 +301,9 @@ def default_of(vm: Interpreter, flag: Flag, default: Obj) -> Obj:
     needed = truth(declared.keywords.get("required")) or (
         flag.is_positional and flag.nargs in (None, "+")
     )
-    lacks_config = (needed or string(default) == "") and _NAMES_CONFIG.search(flag.dest)
+    lacks_config = (needed or string(default) == "") and (
+        flag.dest == "opt" or is_named("config_flag", flag.dest)
+    )
     if lacks_config and (documented := documented_config(vm, flag.names)):
         return _converted(vm, flag, documented)
     if needed and is_none(default):

@@ -39,7 +39,7 @@ from perflint.trace.python.machine.objects import (
     truth,
 )
 from perflint.trace.python.machine.registry import intrinsic
-from perflint.trace.python.parsing import queries
+from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.arguments import field_of
 from perflint.trace.python.semantics.classes import Class
 from perflint.trace.python.semantics.environ import Environ
@@ -217,8 +217,9 @@ class Remote(Object):
     def _has_event_loop(self, vm: Interpreter) -> bool:
         """One `async def` makes an actor serve every call on one thread."""
         assert isinstance(self.target, Class)
-        path = self.target.module.path
-        return not path.endswith(".py") or "async def" in vm.files.text(path)
+        classes = (each for each in self.target.lineage(vm) if isinstance(each, Class))
+        members = (member for each in classes for member in each.node.body)
+        return any(isinstance(each, syntax.Function) and each.is_async for each in members)
 
     def _start_actor(self, vm: Interpreter, call: Call) -> Obj:
         workers = self._workers(vm, "Ray actors", call.span, Const(1))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from perflint.core.spans import Span
 from perflint.core.values import Bounds, Value, at_least
+from perflint.models.conventions import is_named
 from perflint.trace.python.machine.objects import scalar
 from perflint.trace.python.parsing import queries, syntax
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
 _WAITS = re.compile(r"communicate|poll|is_alive|active_children|active_count|_?wait\w*")
-_WAITING_HELPER = re.compile(r"_?(wait_\w+|throttle\w*|reap\w*)")
 _HARMLESS = ("len", "int", "min", "max", "cpu_count", "device_count")
 _SOME = Bounds(1, math.inf)
 
@@ -40,7 +40,8 @@ def throttle_of(vm: Interpreter) -> Throttle | None:
         # In an outer loop, such a wait more likely comes after all of them have been started.
         names = map(queries.called_name, queries.walk(each.body))
         if each is vm.passes[-1] and (
-            any(map(_waits, guards)) or any(map(_WAITING_HELPER.fullmatch, names))
+            any(map(_waits, guards))
+            or any(name != "wait" and is_named("waits_for_room", name) for name in names)
         ):
             return Throttle(each.loop.span, _SOME)
     return None

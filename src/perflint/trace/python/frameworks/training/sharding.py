@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 from typing import TYPE_CHECKING
 
-from perflint.core.errors import Unreadable
 from perflint.core.values import Const
+from perflint.trace.config.nodes import value_at
+from perflint.trace.config.read import read_config
 from perflint.trace.python.machine.objects import FALSE, Obj, integer, is_none, string, truth
 from perflint.trace.python.semantics import text
 from perflint.trace.python.semantics.containers import Dictionary
@@ -53,11 +53,7 @@ def _stage(vm: Interpreter, settings: Obj) -> int | None:
             return integer(zero.get(Const("stage"), Const(0)))
         return 0 if zero is None else None
     path = os.path.normpath(os.path.join(vm.cwd, string(settings) or ""))
-    try:
-        content = vm.files.text(path) if vm.files.is_file(path) else None
-    except Unreadable:
-        content = None
-    if content is None:
+    config = read_config(path, vm.files, "json") if vm.files.is_file(path) else None
+    if config is None:
         return None
-    stage = re.search(r'"stage"\s*:\s*(\d)', content)
-    return int(stage[1]) if stage else 0
+    return integer(value_at(config, "zero_optimization", "stage") or Const(0))

@@ -197,7 +197,7 @@ class Expressions(Literals):
         start = self.eat("await")
         value = self.expr(node.expression)
         self.cursor.start = start
-        return value
+        return value._replace(awaited=True) if isinstance(value, s.Call) else value
 
     def on_Yield(self, node: cst.Yield) -> s.Expr:
         self.yields = True

@@ -260,7 +260,9 @@ class Statements(Expressions):
         outer, self.yields = self.yields, False
         body = self.statements(node.body.body)
         yields, self.yields = self.yields, outer
-        return (s.Function(at, name, parameters, body, decorators, yields),)
+        return (
+            s.Function(at, name, parameters, body, decorators, yields, bool(node.asynchronous)),
+        )
 
     def on_ClassDef(self, node: cst.ClassDef) -> s.Block:
         decorators = self._decorators(node.decorators)

@@ -106,6 +106,8 @@ def test_other_shapes_of_a_guard(body):
         "not is_main_process()",
         "os.path.exists('big.npy')",
         "inhouse.settings().preload",
+        "inhouse.resume_step() == 0",
+        "inhouse.settings().start_epoch == 0",
     ],
 )
 def test_several_ranks_load(guard):
