@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from perflint.advice import recommendations
+from perflint.advice.asking.request import Request, requests
 from perflint.advice.outline import Node, outline
 from perflint.advice.recommendations import Recommendation
+from perflint.advice.remarks import Remark, clamped_counts
 from perflint.advice.solver import Solution, solve
+from perflint.advice.tallies import Tally, tallies
 from perflint.checks.budget import memory_budget
 from perflint.checks.cpu.common import arithmetic
 from perflint.checks.labels import assumptions
@@ -22,7 +25,8 @@ from perflint.checks.severity import why_elsewhere
 from perflint.core.data import DataKind
 from perflint.core.events import Load
 from perflint.core.finding import Evidence, Finding, Severity
-from perflint.core.incomplete import gaps_of
+from perflint.core.hardware import Hardware
+from perflint.core.incomplete import gaps_of, incomplete
 from perflint.core.job import Cause, Gap, Job, Role
 from perflint.core.units import plural
 from perflint.project.files import Files
@@ -48,6 +52,10 @@ class Plan(NamedTuple):
     assumptions: tuple[str, ...]
     notes: tuple[str, ...]
     memory_findings: tuple[Finding, ...]  # what no count cures
+    hardware: Hardware
+    requests: tuple[Request, ...]
+    remarks: tuple[Remark, ...]  # unlike the notes, they leave it true that the job fits
+    tallies: tuple[Tally, ...]
 
     @property
     def complete(self) -> bool:
@@ -62,6 +70,8 @@ def plan(job: Job, files: Files) -> Plan:
         recommended.append(recommendations.for_change(change, solution, files))
     recommended += [recommendations.for_fault(fault, files) for fault in solution.other_faults()]
     values = [knob.value for knob in solution.demand.knobs()]
+    asked = tuple(requests(solution, complete=incomplete(job) is None))
+    remarks = [*clamped_counts(root), *(remark for entry in asked for remark in entry.remarks)]
     return Plan(
         entry=job.entry,
         name=job.name,
@@ -77,6 +87,10 @@ def plan(job: Job, files: Files) -> Plan:
             for finding in merge(check_all(root))
             if finding.code.startswith("MEM") and finding.severity > Severity.NOTE
         ),
+        hardware=job.resources.hardware,
+        requests=asked,
+        remarks=tuple(dict.fromkeys(remarks)),
+        tallies=tuple(dict.fromkeys(tallies(solution.demand))),
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -35,6 +35,8 @@ class PlanReport(NamedTuple):
     hardware: Hardware
     plans: list[Plan]
     skipped: list[Skipped]
+    machines: tuple[Hardware, ...]  # `hardware` and any others
+    text: Callable[[str], str]  # as a Report's
 
 
 class Session:
@@ -93,30 +95,27 @@ class Session:
         self._unsaved = {os.path.abspath(p): with_plain_line_ends(t) for p, t in unsaved.items()}
 
     def check(self) -> Report:
-        analyses = self._analyse()
-        jobs = {task.root: outcome.job_count for _, a in analyses for task, outcome in a.traced}
-        return Report(
-            findings=self._findings(analyses),
-            skipped=_skipped(analyses),
-            hardware=self._machines_used(analyses)[0],
-            files_checked=len({path for _, a in analyses for path in a.files_read}),
-            jobs_checked=sum(jobs.values()),
-            root=self._projects[0].root,
-            text=self.text,
-            incomplete=_incomplete(analyses),
-            excluded=sorted(path for project in self._projects for path in project.excluded()),
-        )
+        return self._report(self._analyse())
+
+    def check_and_plan(self) -> tuple[Report, list[Plan], set[str]]:
+        """Both from one trace, with the files that they rest on."""
+        analyses = self._analyse("plans")
+        read = {
+            path for _, analysis in analyses for path in (*analysis.files_read, *analysis.skipped)
+        }
+        return self._report(analyses), _plans(analyses), read
 
     def plan(self) -> PlanReport:
         analyses = self._analyse("plans")
-        return PlanReport(self._machines_used(analyses)[0], _plans(analyses), _skipped(analyses))
+        machines = self._machines_used(analyses)
+        return PlanReport(machines[0], _plans(analyses), _skipped(analyses), machines, self.text)
 
     def trace(self) -> list[Job]:
         """The process trees themselves, with those of the functions that no job calls."""
         analyses = self._analyse("jobs")
         return [job for _, a in analyses for _, outcome in a.traced for job in outcome.jobs]
 
-    def fix(self, unsafe: bool = False) -> fixing.Outcome:
+    def fix(self, unsafe: bool = False, only: Callable[[Finding], bool] = bool) -> fixing.Outcome:
         """Works out fixes and checks each against the edited text. It writes nothing."""
         from perflint.advice import fixing
 
@@ -124,7 +123,7 @@ class Session:
             analyses = self._analyse("plans", overlay)
             return fixing.Analysis(self._findings(analyses), _plans(analyses), _skipped(analyses))
 
-        return fixing.fix(self.check().findings, analyse, unsafe)
+        return fixing.fix(list(filter(only, self.check().findings)), analyse, unsafe)
 
     def text(self, path: str) -> str:
         """A checked file's text, as spans count it. Raises Unreadable."""
@@ -134,6 +133,22 @@ class Session:
     def _analyse(self, extra: Extra = "", overlay: Mapping[str, str] | None = None) -> _Analyses:
         texts = {**self._unsaved, **(overlay or {})}
         return [(project, project.analyse(extra, texts)) for project in self._projects]
+
+    def _report(self, analyses: _Analyses) -> Report:
+        machines = self._machines_used(analyses)
+        jobs = {task.root: outcome.job_count for _, a in analyses for task, outcome in a.traced}
+        return Report(
+            findings=self._findings(analyses),
+            skipped=_skipped(analyses),
+            hardware=machines[0],
+            machines=machines,
+            files_checked=len({path for _, a in analyses for path in a.files_read}),
+            jobs_checked=sum(jobs.values()),
+            root=self._projects[0].root,
+            text=self.text,
+            incomplete=_incomplete(analyses),
+            excluded=sorted(path for project in self._projects for path in project.excluded()),
+        )
 
     def _machines_used(self, analyses: _Analyses) -> tuple[Hardware, ...]:
         """In a monorepo, the jobs' own machines if they agree on them."""
@@ -154,7 +169,7 @@ class Session:
         if len(findings) > 1:
             from perflint.checks.merge import merge
 
-            findings = merge(sorted(findings, key=_order))
+            findings = list(map(_with_machines_in_order, merge(sorted(findings, key=_order))))
         checked = sorted({path for _, analysis in analyses for path in analysis.targets})
         return sorted(suppress(findings, self.text, checked, self._configuration.wants), key=_order)
 
@@ -193,6 +208,11 @@ def _shared_folder(paths: list[str], projects: list[Targets]) -> str:
     own = [path for path in paths if is_within(path, projects[0].root)] or paths[:1]
     shared = os.path.commonpath(own)
     return shared if os.path.isdir(shared) else os.path.dirname(shared)
+
+
+def _with_machines_in_order(finding: Finding) -> Finding:
+    names = dict.fromkeys(finding.judged_on + finding.machines)
+    return replace(finding, machines=tuple(name for name in names if name in finding.machines))
 
 
 def _order(finding: Finding) -> tuple[object, ...]:

@@ -50,6 +50,15 @@ class Capture(NamedTuple):
     remedy: str = ""
 
 
+class SerialLoader(NamedTuple):
+    """A loader without workers, whose samples take work to decode or augment."""
+
+    span: Span
+    workers: Setting
+    work: str  # one of the calls that it makes for each sample
+    place: Place
+
+
 @dataclass(slots=True, eq=False)
 class Body:
     """What each member of a group does."""
@@ -61,6 +70,7 @@ class Body:
     only_waits: bool = False  # the program was seen to wait for I/O, and never to compute
     on_gpu: bool = False  # the program was seen to put its work on a GPU
     pinned: Resources | None = None  # what the program confined itself to
+    serial_loaders: list[SerialLoader] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False, kw_only=True)

@@ -20,5 +20,6 @@ class Report:
     root: str  # the project's folder
     # A checked file's text, as spans count it. Raises Unreadable.
     text: Callable[[str], str] = field(repr=False, compare=False)
+    machines: tuple[Hardware, ...] = ()  # `hardware` and any others that the jobs were held against
     incomplete: list[Incomplete] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)  # named, and left out by the settings

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from perflint.core.hardware import Hardware
 from perflint.core.spans import Span
 from perflint.core.values import Basis, Bounds, Const, Origin, Trait, Unknown, Value
+
+Scheduler = Literal["slurm", "kubernetes", "docker", "compose"]
 
 
 class Limit(NamedTuple):
@@ -28,6 +30,8 @@ class Resources:
     memory: Limit | None = None  # bytes
     shm: Limit | None = None  # bytes of a container's /dev/shm
     gpus: Limit | None = None
+    scheduler: Scheduler | None = None  # what was asked for them, if we can write its requests
+    tasks: int = 1  # Slurm's, among which the CPUs are shared
     remote: str = ""  # where the job really runs, if that is known not to be `hardware`
 
     @property

@@ -45,6 +45,12 @@ def describe(hardware: Hardware) -> str:
     return f"{capacity(hardware)} ({source or 'a profile'})"
 
 
+def describe_all(machines: Sequence[Hardware]) -> str:
+    if len(machines) == 1:
+        return describe(machines[0])
+    return f"{len(machines)} machines ({', '.join(map(name_of, machines))})"
+
+
 def capacity(hardware: Hardware) -> str:
     parts = [plural(hardware.physical_cores, "core")]
     if hardware.logical_cpus != hardware.physical_cores:

@@ -3,13 +3,14 @@
 from perflint.report import incomplete
 from perflint.report.full import heading
 from perflint.report.sanitise import plain, without_workflow_commands
-from perflint.report.view import View
+from perflint.report.view import View, where_it_holds
 
 
 def render(view: View) -> str:
     lines = [
         f"{view.where(finding.primary.span)}: {heading(finding, view)} "
-        f"{plain('; '.join(filter(None, (finding.message, finding.advice))))}\n"
+        f"{plain('; '.join(filter(None, (finding.message, finding.advice))))}"
+        f"{plain(f' (on {held})' if (held := where_it_holds(finding)) else '')}\n"
         for finding in view.findings
     ]
     lines += [

@@ -11,7 +11,7 @@ from perflint.core.own_files import shown_path
 from perflint.core.report import Report
 from perflint.core.spans import Span
 from perflint.core.units import plural
-from perflint.hardware.profiles import describe
+from perflint.hardware.profiles import describe_all
 from perflint.report.redact import redact_error, redacted
 from perflint.report.sanitise import plain
 from perflint.report.sources import Sources
@@ -81,9 +81,10 @@ class View:
             outcome.append(f"{plural(len(report.skipped), 'file')} skipped")
         if report.excluded:
             outcome.append(f"{plural(len(report.excluded), 'path')} excluded by the settings")
+        machines = describe_all(report.machines or [report.hardware])
         return (
             f"Checked {plural(report.files_checked, 'file')} and "
-            f"{plural(report.jobs_checked, 'job')} against {plain(describe(report.hardware))}: "
+            f"{plural(report.jobs_checked, 'job')} against {plain(machines)}: "
             f"{', '.join(outcome)}."
         )
 
@@ -91,12 +92,21 @@ class View:
 def details(finding: Finding) -> list[tuple[str, str]]:
     """The arithmetic, assumptions and advice, each with its heading."""
     lines = [
+        ("holds on", where_it_holds(finding)),
         ("demand", finding.demand),
         ("budget", finding.budget),
         *(("assumed", assumption) for assumption in finding.assumptions),
         ("help", finding.advice),
     ]
     return [(heading, text) for heading, text in lines if text]
+
+
+def where_it_holds(finding: Finding) -> str:
+    """Nothing, if there was only one machine."""
+    if len(finding.judged_on) < 2:
+        return ""
+    clear = ", ".join(name for name in finding.judged_on if name not in finding.machines)
+    return ", ".join(finding.machines) + (f"; not on {clear}" if clear else "")
 
 
 def explained(finding: Finding) -> str:

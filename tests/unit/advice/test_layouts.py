@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from support import machine
 
 from perflint.advice.layouts import layouts
-from perflint.report.plan_layouts import layouts_json, render_layouts
+from perflint.report.plans.layouts import layouts_json, render_layouts
 
 
 def test_eleven_twelve_and_thirteen_processes_on_twelve_cores():

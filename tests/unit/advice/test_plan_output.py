@@ -1,8 +1,9 @@
 import pytest
 from support import machine, name_of, plans
 
-from perflint.report.plan_json import plan_entries
-from perflint.report.plan_text import render_plans
+from perflint.report.plans.content import Plans
+from perflint.report.plans.entries import plan_entries
+from perflint.report.plans.text import render_plans
 
 HARDWARE = machine(16, gpus=4)
 PROJECT = {
@@ -42,16 +43,16 @@ def test_json_has_the_documented_shape(planned):
 
 
 def test_bars_read_without_colour(planned):
-    text = render_plans(planned, HARDWARE, colour=False)
+    text = render_plans(Plans(planned, [HARDWARE]), colour=False)
     # 68 threads fill the 24 places, so the 16 CPUs take 6 of them.
     assert f"[{'#' * 6}]{'!' * 18} 68 of 16 CPUs" in text
     assert "4 ranks x (1 trainer + 16 workers) = 68" in text
     assert "\x1b" not in text
-    assert "\x1b" in render_plans(planned, HARDWARE, colour=True)
+    assert "\x1b" in render_plans(Plans(planned, [HARDWARE]), colour=True)
 
 
 def test_a_job_that_fits_still_has_a_plan():
     roomy = machine(136, gpus=4)
-    text = render_plans(plans(PROJECT, roomy), roomy, colour=False)
+    text = render_plans(Plans(plans(PROJECT, roomy), [roomy]), colour=False)
     assert f"[{'#' * 12}{'.' * 12}] 68 of 136 CPUs" in text
     assert "no count needs to change" in text

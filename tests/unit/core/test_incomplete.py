@@ -3,8 +3,9 @@ from support import jobs, machine, plans, where
 
 from perflint.core.incomplete import gaps_of, incomplete
 from perflint.core.job import Cause
-from perflint.report.plan_json import plan_entries
-from perflint.report.plan_text import render_plans
+from perflint.report.plans.content import Plans
+from perflint.report.plans.entries import plan_entries
+from perflint.report.plans.text import render_plans
 
 LOADER = """
     import sys
@@ -50,6 +51,6 @@ def test_an_incomplete_plan_puts_its_count_first_and_never_fits():
     (plan,) = plans(project('torchrun --nproc-per-node 2 train.py "$(./choose)"'))
     assert [gap.cause for gap in plan.unresolved] == [Cause.COUNT, Cause.ASIDE]
     assert plan_entries([plan])[0]["complete"] is False
-    text = render_plans([plan], machine(), colour=False)
+    text = render_plans(Plans([plan], [machine()]), colour=False)
     assert "fits" not in text
     assert text.endswith(": 1 incomplete.\n")

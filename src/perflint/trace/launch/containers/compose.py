@@ -267,6 +267,7 @@ class _Service:
             memory=memory or images.size_limit(self._word("mem_limit"), "mem_limit"),
             shm=shm,
             gpus=self._gpus(),
+            scheduler="compose",
         )
 
     def _asks_for_gpus(self, call: Call) -> bool:

@@ -92,6 +92,7 @@ def _resources(options: Options, call: Call) -> Resources:
         memory=images.size_limit(options.word("-m", "--memory"), "--memory"),
         shm=shm,
         gpus=_gpus(options.word("--gpus")),
+        scheduler="docker",
     )
 
 

@@ -105,6 +105,7 @@ class _Container:
             memory=images.size_limit(self._word(limits, "memory"), "limits.memory", decimal=True),
             shm=self._shm(),
             gpus=limit(count.value, "the GPU limit") if count and at_least(count.value) else None,
+            scheduler="kubernetes",
         )
 
     def _shm(self) -> Limit | None:

@@ -85,6 +85,8 @@ def allocate(options: Options, call: Call, process: Process) -> Call:
         cpus,
         memory=_memory(options, cpus, gpus),
         gpus=gpus and limit(gpus.value, gpus.name),
+        scheduler="slurm",
+        tasks=at_least(layout.local.value, 1),
     )
     granted = resources.mask_cpus() if cpus is None or cpus.amount else Unknown(cpus.label)
     # Unless tasks were asked for, Slurm leaves their number unset, and offers a slot on each CPU.

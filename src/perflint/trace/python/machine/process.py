@@ -46,6 +46,7 @@ class Process:
     joins_ranks: bool = False  # it takes part in distributed training
     waits: bool = False  # on the network, the disk or a clock
     crunches: bool = False  # made or used an array
+    last_work: str = ""  # the latest call of a library that is known to compute
     pool_depth: int = 0  # how many pools that curb the ones inside them enclose its work
     is_loader: bool = False
     is_daemon: bool = False

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from perflint.core.command import Setting
 from perflint.core.data import Data, DataKind
 from perflint.core.events import Load, LoopKind, Rebuild
-from perflint.core.job import Group, Role, Start
+from perflint.core.job import Group, Role, SerialLoader, Start
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, at_least
 from perflint.models import library as models
@@ -39,8 +39,11 @@ class Loader(pools.Workers):
     def iterate(self, vm: Interpreter, span: Span) -> Iteration:
         batch = Array(vm, DataKind.TENSOR)
         if self.is_serial:
-            self.used = True
+            self.used, vm.process.last_work = True, ""
             self.read_samples()
+            if work := vm.process.last_work:
+                serial = SerialLoader(self.arguments.call.span, self.count, work, vm.timeline.place)
+                vm.timeline.body.serial_loaders.append(serial)
             return Iteration((batch,), kind=LoopKind.BATCHES)
         if self._traced is not None and self._traced[0] is vm.process:
             group = loader_pauses.restart(vm, self._traced[1])

@@ -96,6 +96,7 @@ def compute(vm: Interpreter, label: str, model: models.Compute, arguments: Argum
     if model.runtime == "none":
         process.waits = True
         return
+    process.last_work = label
     if model.runtime == "serial":
         process.workload.note_unmodelled(label.rpartition(".")[2], vm.timeline.place)
     if _is_off_host(vm, model, arguments):

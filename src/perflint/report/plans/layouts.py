@@ -107,11 +107,15 @@ def _for_gpus(gpu: GpuLayout, found: Layouts, style: Style) -> Iterator[str]:
         else "The ranks alone outnumber the CPUs."
     )
     yield from _wrapped(f"With a rank for each GPU: {arithmetic} of {found.cpus} CPUs. {verdict}")
-    yield style.paint(f"  {_exports(gpu.threads)}", "green")
-    yield style.paint(f"  torchrun --nproc-per-node {gpu.ranks} train.py", "green")
-    yield style.paint(f"  DataLoader(..., num_workers={gpu.workers})", "green")
-    slurm = f"--ntasks-per-node={gpu.ranks} --cpus-per-task={gpu.threads + gpu.workers}"
-    yield style.paint(f"  #SBATCH {slurm} --gpus-per-node={gpu.ranks}  # with srun", "green")
+    if gpu.fits:
+        # One task, since torchrun starts the ranks: a task for each GPU would start them all again.
+        block = (
+            f"#SBATCH --ntasks-per-node=1 --cpus-per-task={busy} --gpus-per-node={gpu.ranks}",
+            _exports(gpu.threads),
+            f"torchrun --nproc-per-node {gpu.ranks} train.py",
+        )
+        yield from ("", *(style.paint(line, "green") for line in block), "")
+        yield f"In train.py: {style.paint(f'DataLoader(..., num_workers={gpu.workers})', 'green')}"
 
 
 def _exports(threads: int) -> str:

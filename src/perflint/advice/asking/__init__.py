@@ -1,0 +1,1 @@
+"""What a job should ask its scheduler for."""

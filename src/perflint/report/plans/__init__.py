@@ -1,0 +1,1 @@
+"""What `perflint plan` prints."""
