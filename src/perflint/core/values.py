@@ -48,6 +48,25 @@ class Origin(NamedTuple):
     traits: Trait = Trait.NONE
     editable: bool = False  # writing a number over the span would change this value
 
+    # Origins share their parents, so a tuple's own hash and equality take exponential time.
+    def __hash__(self) -> int:
+        return hash(self[:2])
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Origin):
+            return False
+        pairs, seen = [(self, other)], set[tuple[int, int]]()
+        for one, two in pairs:
+            if one is not two and (ids := (id(one), id(two))) not in seen:
+                if (one[:3], one[4:], len(one.parents)) != (two[:3], two[4:], len(two.parents)):
+                    return False
+                seen.add(ids)
+                pairs += zip(one.parents, two.parents, strict=True)
+        return True
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
 
 NOWHERE = Origin()
 # Looking up a member of an enumeration is slow, and so is testing a flag for truth.

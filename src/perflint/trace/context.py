@@ -8,11 +8,16 @@ from typing import Literal, NamedTuple, Protocol
 
 from perflint.core.command import Command
 from perflint.core.hardware import Hardware
-from perflint.core.job import Job
+from perflint.core.job import Cause, Gap, Job
+from perflint.core.spans import Span
 from perflint.core.values import Value
 from perflint.models.catalogue import Catalogue
 from perflint.project.files import Files
+from perflint.trace.repeats import Repeats
 from perflint.trace.timeline import Timeline
+
+# For a root and every program that it starts, in any language, with the modules that they import.
+ROOT_STEPS = 300_000
 
 
 class PythonTarget(NamedTuple):
@@ -63,6 +68,17 @@ class Tracing:
     reached: set[tuple[str, int]] = field(default_factory=set)
     # The programs being traced, outermost first, so that one which starts itself is cut short.
     active: list[str] = field(default_factory=list)
+    steps_left: int = ROOT_STEPS
+    repeats: Repeats = field(default_factory=Repeats)
+
+    def has_room(self, span: Span | None) -> bool:
+        """Whether one more program may be traced. If not, the job is told."""
+        if self.steps_left <= 0:
+            reason = "the programs from here on are not followed, to stay within the step limit"
+            hint = "check such a line alone, with --command or in the `jobs` setting"
+            if not any(gap.reason == reason for gap in self.job.gaps):
+                self.job.note(Gap(span, reason, hint, Cause.LIMIT))
+        return self.steps_left > 0
 
     @property
     def job(self) -> Job:

@@ -6,11 +6,13 @@ A language is imported only when one of its files is met.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from functools import partial
 
 from perflint.core.command import Command
 from perflint.core.errors import Unreadable
-from perflint.core.values import Value
+from perflint.core.job import walk
+from perflint.core.values import Value, range_of
 from perflint.project.files import Files
 from perflint.project.kinds import SHELL_SUFFIXES, Kind, kind_of
 from perflint.trace.context import PythonTarget, Tracing
@@ -40,7 +42,9 @@ class AllLanguages:
     ) -> str | None:
         from perflint.trace.python.roots import entry
 
-        return _launched(entry.trace_python(target, command, timeline, tracing), tracing)
+        trace = partial(entry.trace_python, target, command, timeline, tracing)
+        key = (target, command.span and command.span.path, _surroundings(timeline, tracing))
+        return _launched(tracing.repeats.run(key, command, timeline, tracing.jobs, trace), tracing)
 
     def python_settings(self, path: str, command: Command, tracing: Tracing) -> Mapping[str, Value]:
         from perflint.trace.python.roots import entry
@@ -97,6 +101,13 @@ def survey(root: Root, files: Files) -> Survey:
     except Unreadable as error:
         files.skip(path, error.reason)
     return Survey()
+
+
+def _surroundings(timeline: Timeline, tracing: Tracing) -> Hashable:
+    """What a program's trace may ask of its job, besides its command."""
+    around = next((groups for groups, body in walk(tracing.job.body) if body is timeline.body), ())
+    counts = tuple((group.role, range_of(group.count.value)) for group in around)
+    return tracing.job.entry, tuple(tracing.active), counts
 
 
 def _launched(path: str | None, tracing: Tracing) -> str | None:

@@ -25,6 +25,10 @@ class Timeline:
         """A time later than everything so far. Also serves to number a branch."""
         return next(self._clock)
 
+    def skip(self, time: int) -> None:
+        """Go on from after a time."""
+        self._clock = itertools.count(max(time, self.tick()) + 1)
+
     def emit(self, event: AnyEvent) -> AnyEvent:
         event.place, event.time = self.place, self.tick()
         self.body.events.append(event)

@@ -12,7 +12,7 @@ def trace_julia(command: Command, timeline: Timeline, tracing: Tracing) -> str |
     """Trace a whole `julia ...` line. Returns the file that ran."""
     from perflint.trace.julia.roots.interpreter import run_command
 
-    return run_command(command, timeline, tracing)
+    return run_command(command, timeline, tracing) if tracing.has_room(command.span) else None
 
 
 def trace_script(path: str, tracing: Tracing) -> None:

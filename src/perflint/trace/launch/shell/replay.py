@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from perflint.core.command import Setting
 from perflint.core.job import Cause, Group
 from perflint.core.values import Bounds, Const, Origin, Value, number_of
 from perflint.trace.launch.commands.call import Call, Process, command_group
+from perflint.trace.launch.commands.options import PYTHON
 from perflint.trace.launch.commands.words import Word, outline, varied, varied_line
 from perflint.trace.launch.shell.mounts import is_remounted
 from perflint.trace.launch.shell.record import Run
@@ -76,6 +78,8 @@ def _by_line(runs: list[Run], process: Process) -> Iterator[list[Run]]:
     for run in runs:
         words = [word.outline for word in run.call.words] if run.call else [""]
         script = next((word for word in words[1:] if _NAMES_A_FILE.search(word)), "")
+        if not script and len(runs) > MOST_LINES:
+            script = _named_program(words, run, process)
         lines = programs.setdefault((words[0], script), {})
         lines.setdefault((run.site, tuple(arm for _, arm in run.arms)), []).append(run)
     for (_, script), lines in programs.items():
@@ -94,6 +98,14 @@ def _by_line(runs: list[Run], process: Process) -> Iterator[list[Run]]:
         if largest[half:]:
             reason = f"only {MOST_LINES} of the {len(single)} lines that run {script} are traced"
             process.gap(largest[half][0].span, reason.replace("\0", "*"), cause=Cause.LIMIT)
+
+
+def _named_program(words: list[str], run: Run, process: Process) -> str:
+    """The module after `-m`, or a command that the project installs."""
+    if "-m" in words[:-1] and PYTHON.fullmatch(os.path.basename(words[0])):
+        return words[words.index("-m") + 1]
+    installed = run.call and process.tracing.files.console_script(run.call.name, run.span.path)
+    return words[0] if installed else ""
 
 
 def _batches(runs: list[Run], peers: bool) -> Iterator[_Batch]:

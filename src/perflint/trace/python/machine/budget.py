@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from perflint.core.spans import Span
+
 DEEPEST_CALL = 40
 # A callee may use this share of what its caller has left, so that one deep call tree cannot starve
 # the statements after it.
@@ -23,9 +25,11 @@ class Record:
 class Budget:
     def __init__(self, steps: int) -> None:
         self.steps = 0
+        self.imported = 0  # the steps of imported modules, which each have a budget of their own
         self.limit = steps
         self.depth = 0
         self.exhausted = False
+        self.first_refused: Span | None = None  # the first call that found no room
         self._records: dict[int, Record] = {}
 
     def functions(self) -> list[object]:

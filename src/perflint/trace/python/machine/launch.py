@@ -15,6 +15,7 @@ class Launch:
     default_flags: dict[Span, str] = field(default_factory=dict)
     fan_out_flags: list[str] = field(default_factory=list)  # those that kept it to one process
     assumed_flags: dict[str, int] = field(default_factory=dict)  # to raise, with the ranks asked
+    sweep_run: int | None = 0  # which run of a sweep this is; None while that may be asked for
     expects_launcher: bool = False  # it looked for the variables of a distributed launch
     needs_launcher: bool = False  # it cannot run without them
 

@@ -51,6 +51,13 @@ class_method = _into(CLASS_METHODS)
 class_attribute = _into(CLASS_ATTRIBUTES)
 
 
+class Swept(Exception):
+    """The running script stands for several runs that take turns, each to be traced afresh."""
+
+    def __init__(self, runs: int) -> None:
+        self.runs = runs
+
+
 class Relaunch(Exception):
     """The running script executes itself again as a group of ranks."""
 

@@ -11,7 +11,7 @@ from perflint.core.command import Command, Setting
 from perflint.core.data import DataKind
 from perflint.core.errors import Unreadable
 from perflint.core.events import Load
-from perflint.core.job import Body, Gap, Group, Job, Role, walk
+from perflint.core.job import Body, Cause, Gap, Group, Job, Role, walk
 from perflint.core.resources import Resources
 from perflint.core.spans import Span
 from perflint.core.values import (
@@ -33,7 +33,7 @@ from perflint.trace.python.machine.interpreter import Interpreter
 from perflint.trace.python.machine.launch import Launch
 from perflint.trace.python.machine.library_limits import with_defaults
 from perflint.trace.python.machine.objects import Object
-from perflint.trace.python.machine.registry import Relaunch
+from perflint.trace.python.machine.registry import Relaunch, Swept
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.parsing.tree_cache import load_tree
 from perflint.trace.python.roots import scripts, unreached
@@ -41,7 +41,8 @@ from perflint.trace.python.roots.assembly import new_interpreter
 from perflint.trace.python.semantics.containers import exact_items
 from perflint.trace.timeline import Timeline
 
-JOB_STEPS = 60_000
+PROGRAM_STEPS = 60_000
+START_STEPS = 100  # what starting an interpreter costs
 MOST_FAN_OUT_FLAGS = 2
 
 
@@ -104,7 +105,7 @@ def _has_ranks(body: Body) -> bool:
 
 
 def _interpreter(path: str, command: Command, timeline: Timeline, tracing: Tracing) -> Interpreter:
-    vm = new_interpreter(tracing, command, timeline, path, JOB_STEPS)
+    vm = new_interpreter(tracing, command, timeline, path, min(PROGRAM_STEPS, tracing.steps_left))
     vm.importer.start_at(os.path.dirname(path))
     for name in ("WORLD_SIZE", "SLURM_NTASKS", "OMPI_COMM_WORLD_SIZE"):
         if name in command.env.variables:
@@ -134,34 +135,49 @@ def _run(
     timeline: Timeline,
     tracing: Tracing,
     assumed_flags: dict[str, int],
+    sweep_run: int | None = None,
 ) -> Outcome:
     path = _locate(target, command, tracing)
-    if path is None or tracing.active.count(path) > 1:
+    if path is None:
         return Outcome(None)
+    # A program may start itself once, under a launcher. After that it is going round.
+    if tracing.active.count(path) > 1 or not tracing.has_room(command.span):
+        return Outcome(path)
     body, place = timeline.body, timeline.place
     events, groups = len(body.events), len(body.groups)
     vm = _interpreter(path, command, timeline, tracing)
     if target.kind != "script":
         vm.importer.start_at(command.cwd)
-    vm.state(Launch).assumed_flags = assumed_flags
+    launch = vm.state(Launch)
+    launch.assumed_flags, launch.sweep_run = assumed_flags, sweep_run
+    again: Relaunch | Swept | None = None
     tracing.active.append(path)
     try:
         _start(vm, target, path)
-    except Relaunch as relaunch:
-        # The program starts itself again as several ranks, so all that it did so far is theirs.
+    except (Relaunch, Swept) as restart:
+        # All that the program did so far belongs to the ranks or the runs that replace it.
         del body.events[events:], body.groups[groups:]
-        timeline.place = place
-        tracing.active.pop()
-        _run_as_ranks(target, command, relaunch.group, timeline, tracing)
-        return Outcome(path)
+        again = restart
     tracing.active.pop()
     timeline.place = place
+    tracing.steps_left -= START_STEPS + vm.budget.steps + vm.budget.imported
+    if isinstance(again, Relaunch):
+        _run_as_ranks(target, command, again.group, timeline, tracing, sweep_run)
+        return Outcome(path)
+    if isinstance(again, Swept):
+        branch, outcomes = timeline.tick(), []
+        for run in range(again.runs):
+            with timeline.arm(branch, run):
+                outcomes.append(_run(target, command, timeline, tracing, assumed_flags, run))
+        return outcomes[0]
     if target.kind != "code" and path != tracing.job.entry:
         tracing.launched.add(path)
     if vm.budget.exhausted:
-        reason = "some deeply nested calls were not followed, to stay within the step limit"
-        vm.gap(Span(path, 1, 1, 1, 1), reason)
-    return Outcome(path, _is_distributed(vm), tuple(vm.state(Launch).fan_out_flags))
+        reason = "calls from here on are not followed, to stay within the limits on steps and depth"
+        hint = "`perflint watch` measures what the job really starts"
+        where = vm.budget.first_refused or Span(path, 1, 1, 1, 1)
+        tracing.job.note(Gap(where, reason, hint, Cause.LIMIT))
+    return Outcome(path, _is_distributed(vm), tuple(launch.fan_out_flags))
 
 
 def _is_distributed(vm: Interpreter) -> bool:
@@ -178,13 +194,18 @@ def _is_distributed(vm: Interpreter) -> bool:
 
 
 def _run_as_ranks(
-    target: PythonTarget, command: Command, group: Group, timeline: Timeline, tracing: Tracing
+    target: PythonTarget,
+    command: Command,
+    group: Group,
+    timeline: Timeline,
+    tracing: Tracing,
+    sweep_run: int | None = None,
 ) -> None:
     count = group.count.value
     rank = Bounds(0, range_of(count)[1] - 1, Origin(traits=Trait.RANK))
     sizes = (Setting(name, count) for name in ("WORLD_SIZE", "LOCAL_WORLD_SIZE"))
     env = command.env.with_settings(Setting("RANK", rank), Setting("LOCAL_RANK", rank), *sizes)
-    outcome = _run(target, replace(command, env=env), timeline.start(group), tracing, {})
+    outcome = _run(target, replace(command, env=env), timeline.start(group), tracing, {}, sweep_run)
     group.program, group.language = outcome.path or "", "python"
     timeline.stop(group)
 

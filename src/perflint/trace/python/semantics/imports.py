@@ -196,6 +196,9 @@ class Importer:
         module.scope.names.update(__name__=Const(name), __file__=Const(path))
         if tree is None and vm.files.is_file(path) and self._depth < DEEPEST_IMPORT:
             tree = load_tree(path, vm.files)
+            if tree is None and not vm.partial:
+                reason = f"the file cannot be read: {vm.files.skipped[path]}"
+                vm.gap(Span(path, 1, 1, 1, 1), reason, "mend it, and check again")
         if not vm.partial:
             vm.tracing.reached.add((path, TOP_LEVEL))
             if name != "__main__" and tree:
@@ -213,6 +216,7 @@ class Importer:
             self._depth -= 1
             vm.importing = importing
         if name != "__main__":
+            budget.imported += budget.steps - steps
             budget.steps, budget.limit = steps, limit
         return module
 

@@ -5,14 +5,17 @@ from __future__ import annotations
 import math
 import os
 import posixpath
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value, text_of
 from perflint.trace.config.hydra.defaults import Repository, Source, compose
 from perflint.trace.config.hydra.interpolation import keys_of
-from perflint.trace.config.hydra.overrides import Override, parse_override, sweep_size
+from perflint.trace.config.hydra.overrides import Override, parse_override
+from perflint.trace.config.hydra.sweeps import runs_of, values_of
 from perflint.trace.config.nodes import Items, Leaf, Node, Table
 from perflint.trace.config.words import split_assignment
 from perflint.trace.python.frameworks.config.loaders import path_in
@@ -30,6 +33,7 @@ from perflint.trace.python.frameworks.options.trees import (
     objects_of,
     set_path,
 )
+from perflint.trace.python.machine.launch import Launch
 from perflint.trace.python.machine.objects import (
     FALSE,
     NONE,
@@ -44,7 +48,7 @@ from perflint.trace.python.machine.objects import (
     string,
     truth,
 )
-from perflint.trace.python.machine.registry import intrinsic
+from perflint.trace.python.machine.registry import Swept, intrinsic
 from perflint.trace.python.machine.store import MISSING
 from perflint.trace.python.semantics.containers import Dictionary, exact_items, sequence
 from perflint.trace.python.semantics.externals import library_part
@@ -69,14 +73,19 @@ class _Hydra:
 
 
 def _composed(
-    vm: Interpreter, folders: list[str], name: Obj, words: list[Value], span: Span
+    vm: Interpreter,
+    folders: list[str],
+    name: Obj,
+    words: list[Value],
+    span: Span,
+    run: Mapping[str, str] = {},
 ) -> Obj:
     if not isinstance(name, Const):
         return Unknown("the name of Hydra's config is not known")
     repository = Repository(vm.files, folders, vm.state(_Hydra).stored)
     if primary := repository.load(text_of(name) or ""):
         repository.extend_by(primary.content, vm.cwd)
-    parsed = [parse_override(word, span) for word in words]
+    parsed = [parse_override(word, span, run) for word in words]
     legacy = (vm.version("hydra-core") or (1, 1)) < (1, 1)
     result = compose(repository, text_of(name) or "", list(filter(None, parsed)), span, legacy)
     config = DictConfig(vm)
@@ -132,7 +141,11 @@ def _main(vm: Interpreter, decorator: Call) -> Obj:
         folders += [path_in(vm, given["dir"])] if "dir" in given else []
         name = given.get("name") or decorator.arg(1, "config_name", NONE)
         words = line.positionals + [UNKNOWN] * line.is_open
-        config = _composed(vm, list(filter(None, folders)), name, words, decorator.span)
+        composed = partial(_composed, vm, list(filter(None, folders)), name, span=decorator.span)
+        config = composed(words)
+        if _sweeps(vm, line):
+            words = _sweeper_params(vm, words) + words
+            config = composed(words, run=_chosen_run(vm, words))
         _set_environment(vm, decorator.span)
         launcher = _launcher(vm, line)
         if "slurm" in launcher:
@@ -151,9 +164,35 @@ def _own(vm: Interpreter, *keys: str) -> str:
 
 def _launcher(vm: Interpreter, line: Scanned) -> str:
     """What starts the runs of a sweep. Empty if there is no sweep."""
-    sweeps = _own(vm, "mode") == "MULTIRUN" or any(f.name in ("m", "multirun") for f in line.flags)
     launcher = _own(vm, "launcher", "_target_") or _own(vm, "runtime", "choices", "hydra/launcher")
-    return launcher.lower() if sweeps else ""
+    return launcher.lower() if _sweeps(vm, line) else ""
+
+
+def _sweeps(vm: Interpreter, line: Scanned) -> bool:
+    return _own(vm, "mode") == "MULTIRUN" or any(f.name in ("m", "multirun") for f in line.flags)
+
+
+def _sweeper_params(vm: Interpreter, words: list[Value]) -> list[Value]:
+    """The overrides that the config itself sweeps over, but for those on the command line."""
+    params = mapping_of(get_path(vm.state(Resolving).hydra, ["sweeper", "params"]))
+    given = _swept(words)
+    return [
+        Const(f"{key}={value.value}", value.origin._replace(editable=False))
+        for key, value in (params.known().items() if params else ())
+        if isinstance(value, Const) and key not in given
+    ]
+
+
+def _swept(words: list[Value]) -> dict[str, list[str]]:
+    assignments = filter(None, map(split_assignment, words))
+    return {key: values_of(text_of(value) or "") for key, value in assignments}
+
+
+def _chosen_run(vm: Interpreter, words: list[Value]) -> dict[str, str]:
+    runs, chosen = runs_of(_swept(words)), vm.state(Launch).sweep_run
+    if chosen is None and len(runs) > 1:
+        raise Swept(len(runs))
+    return runs[min(chosen or 0, len(runs) - 1)]
 
 
 def _runs(vm: Interpreter, words: list[Value]) -> Value:
@@ -162,10 +201,7 @@ def _runs(vm: Interpreter, words: list[Value]) -> Value:
     kind = _own(vm, "sweeper", "_target_") or _own(vm, "runtime", "choices", "hydra/sweeper")
     if kind and "basic" not in kind.lower():
         return scalar(get_path(sweeper, ["n_jobs"]) or Const(1))
-    params = mapping_of(get_path(sweeper, ["params"]))
-    swept = {str(key): scalar(value) for key, value in params.known().items()} if params else {}
-    swept.update(filter(None, map(split_assignment, words)))
-    return Const(math.prod(map(sweep_size, swept.values())))
+    return Const(math.prod(map(len, _swept(words).values())))
 
 
 def _run_in_joblib(vm: Interpreter, function: Obj, config: Obj, runs: Value, span: Span) -> Obj:

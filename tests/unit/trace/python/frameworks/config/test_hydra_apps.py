@@ -42,8 +42,6 @@ def run(config, arguments="", body="use(cfg.data.workers)", **options):
         ("++data.workers=40 data=large", 40),
         ("data=shared n=11", 11),
         ("'data={workers:13}'", 13),
-        ("-m data.workers=4,8", 4),
-        ("--multirun data=large,small", 16),
         ("--config-name data/small", 2),
         ("data=absent", None),
         ("data.workers=$(shuf -n 1 counts)", None),
@@ -53,6 +51,33 @@ def run(config, arguments="", body="use(cfg.data.workers)", **options):
 )
 def test_overrides(arguments, expected):
     assert run(USUAL, arguments) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("-m data.workers=4,8", [4, 8]),
+        ("--multirun data=large,small", [16, 2]),
+        ("-m 'data.workers=choice(3,5)' +rate=0.1,0.01", [3, 5]),
+        ("-m data=shared,large n=1,3", [1, 3, 16, 16]),
+        ("-m 'data.workers=range(1,100)'", [99, 1]),
+        ("-m data=small,large,shared 'n=range(3,40)'", [2, 2, 16, 39]),
+    ],
+)
+def test_every_value_of_a_sweep_is_traced(arguments, expected):
+    assert run(USUAL, arguments) == expected
+
+
+def test_a_sweep_in_the_config_yields_to_the_command_line():
+    config = USUAL + "hydra:\n  mode: MULTIRUN\n  sweeper:\n    params:\n      data.workers: 3,30\n"
+    assert (run(config), run(config, "data.workers=7")) == ([3, 30], [7])
+
+
+def test_the_runs_of_a_sweep_take_turns():
+    files = {**GROUPS, "conf/config.yaml": USUAL, "sink.py": SINK}
+    files["train.py"] = "from sink import use\n" + APP.format("use(cfg.data.workers)")
+    files["run.sh"] = "python train.py -m data.workers=6,40,7"
+    assert [finding.evidence.demand for finding in check(files, machine(8))] == [41]
 
 
 @pytest.mark.parametrize(
