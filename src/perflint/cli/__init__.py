@@ -19,13 +19,14 @@ from perflint.cli.completion import completion
 from perflint.cli.plan import plan
 from perflint.cli.probe import probe
 from perflint.cli.rule import rule
+from perflint.cli.server import server
 from perflint.cli.terminal import INTERRUPTED, WRONG_CALL, complain
 from perflint.cli.watch import report, watch
 from perflint.core.errors import PerflintError
 
 
 @click.group(
-    commands=[check, plan, watch, report, probe, rule, completion],
+    commands=[check, plan, watch, report, probe, rule, server, completion],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(
