@@ -3,8 +3,7 @@ source: vllm/engine/arg_utils.py, v1/executor/multiproc_executor.py and utils/to
 tested: "0.36.0"
 note: Each GPU's worker spins on a CPU, and keeps an explicit `OMP_NUM_THREADS`. The engine's core and the API servers are not counted.
 programs:
-  # The last is the entry point of the image vllm/vllm-openai.
-  - names: [vllm serve, python -m vllm.entrypoints.openai.api_server, vllm-openai]
+  - names: [vllm serve, python -m vllm.entrypoints.openai.api_server, "image:vllm-openai"]
     config: --config
     ranks:
       const: 1

@@ -1,5 +1,5 @@
 library: detectron2
-source: detectron2/engine/launch.py
+source: detectron2/engine/launch.py, engine/defaults.py and data/build.py
 loads: [torch, openblas]
 calls:
   - names: [detectron2.utils.comm.get_rank, detectron2.utils.comm.get_local_rank]
@@ -14,3 +14,17 @@ calls:
       serial_below: 2
       start_method: spawn
       runs: {arg: main_func, spread: {arg: args}}
+  - names: [detectron2.engine.DefaultTrainer]
+    params: [cfg]
+    returns: {type: detectron2.engine.DefaultTrainer, device: auto}
+    step_hooks: [run_step]
+  - names: [detectron2.engine.DefaultTrainer.train]
+    pool: &loader
+      kind: loader
+      count: [{arg: num_workers}, {arg: cfg, key: DATALOADER.NUM_WORKERS}, 0]
+      daemons: true
+      child_threads: {torch: 1}
+  - names: [detectron2.data.build_detection_train_loader, detectron2.data.build_detection_test_loader]
+    params: [cfg]
+    returns: {batches: true}
+    pool: {<<: *loader, runs: {arg: mapper, per: task}}

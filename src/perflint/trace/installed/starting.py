@@ -71,7 +71,7 @@ def _run_rank(
         return
     for pool in program.pools:
         count = recipe.count(pool.count, name)
-        if count and at_least(count.value) > 1:
+        if count and range_of(count.value)[1] > 1:
             _run_pool(pool.label, count, span, timeline)
     if program.cache and recipe.holds(program.cache.when):
         _fill_cache(program.cache, installed, span, timeline, tracing)

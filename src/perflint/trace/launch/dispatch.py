@@ -8,13 +8,15 @@ from collections.abc import Callable
 from perflint.project.console_scripts import installed_file
 from perflint.trace.ambient import shebang_settings
 from perflint.trace.context import PythonTarget
+from perflint.trace.launch.clusters import kubectl, modal, ray_jobs, skypilot
 from perflint.trace.launch.commands import programs
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.options import PYTHON, Options, find_launcher, program_name
 from perflint.trace.launch.commands.paths import find_file
 from perflint.trace.launch.commands.unfollowed import stand_in
 from perflint.trace.launch.commands.words import word
-from perflint.trace.launch.containers import apptainer, compose, docker
+from perflint.trace.launch.containers import apptainer, compose, docker, images
+from perflint.trace.launch.containers.dockerfile import UNSEEN_ENTRY_POINT
 from perflint.trace.launch.launchers import (
     accelerate,
     affinity,
@@ -46,13 +48,17 @@ _MECHANISMS: dict[str, Callable[[Options, Call, Process], None]] = {
     "env": affinity.run_env,
     "generic": run_generic,
     "gunicorn": servers.run_gunicorn,
+    "kubectl": kubectl.run_kubectl,
     "make": run_make,
+    "modal": modal.run_app,
     "mpi": mpi.run_mpi,
     "numactl": affinity.run_numactl,
     "parallel": fanout.run_parallel,
     "pytest": xdist.run_pytest,
     "qsub": batch.submit,
+    "ray job": ray_jobs.submit,
     "sbatch": batch.submit,
+    "sky": skypilot.submit,
     "snakemake": snakemake.run_snakemake,
     "srun": slurm.run_srun,
     "ssh": handover.run_ssh,
@@ -105,6 +111,8 @@ def _run_file(call: Call, process: Process) -> None:
         programs.run_julia(call.running([word("julia"), *call.words]), process)
     elif found is None and call.name and programs.run_installed([call.name], call, process):
         return
+    elif call.name.startswith(UNSEEN_ENTRY_POINT):
+        images.run_unseen(call, process)
     elif call.name in SHELLS and any(each.suffix.endswith(".sh") for each in call.words[1:2]):
         process.gap(call.span, "the script that it runs is not in the project")
     elif any(PYTHON.fullmatch(each.outline) for each in call.words[1:-1]) or (

@@ -34,6 +34,14 @@ _GUNICORN = re.compile(r"gunicorn([._-]\w+)?([._-]conf(ig)?)?\.py")
 _GUNICORN_SETTING = re.compile(r"^[ \t]*(workers|bind|wsgi_app|worker_class)\s*[:=]", re.MULTILINE)
 _PROGRAM = re.compile(r"^\[program:", re.MULTILINE)
 _UWSGI = re.compile(r"^\[uwsgi\]", re.MULTILINE)
+_YAML = re.compile(r"\.ya?ml([-._](template|tmpl|tpl|in|envsubst))?$", re.IGNORECASE)
+_WORKLOAD = re.compile(r"\bcontainers?[\"']?\s*:|\bkind[\"']?\s*:\s*[\"']?(Train|Ray)Job\b")
+_TOP_KEY = re.compile(r"^[\"']?([\w-]+)[\"']?[ \t]*:", re.MULTILINE)
+# SkyPilot refuses a task with any other key.
+_TASK_KEYS = """
+    name workdir event_callback num_nodes job resources file_mounts service pool setup run envs
+    secrets managed_secrets inputs outputs file_mounts_mapping config volumes execution experimental
+"""
 _SERVICES = re.compile(r"^[\"']?services[\"']?\s*:", re.MULTILINE)
 
 
@@ -49,6 +57,7 @@ class LaunchKind(Enum):
     DOCKERFILE = auto()
     COMPOSE = auto()
     KUBERNETES = auto()
+    SKYPILOT = auto()
 
 
 def launch_kind(path: str, files: Files) -> LaunchKind | None:
@@ -76,7 +85,7 @@ def launch_kind(path: str, files: Files) -> LaunchKind | None:
             text_or_empty(path, files)
         )
         return LaunchKind.GUNICORN if configures else None
-    if suffix in (".yaml", ".yml"):
+    if _YAML.search(name):
         return _manifest_kind(name, text_or_empty(path, files))
     if suffix in _OTHER_SCRIPTS:
         head = files.head(path)
@@ -92,12 +101,19 @@ def text_or_empty(path: str, files: Files) -> str:
         return ""
 
 
+def is_workload(text: str) -> bool:
+    return "apiVersion" in text and _WORKLOAD.search(text) is not None
+
+
 def _manifest_kind(name: str, text: str) -> LaunchKind | None:
     def has(key: str) -> bool:
         return re.search(rf"\b{key}[\"']?\s*:", text) is not None
 
-    if "apiVersion" in text and has("containers?"):
+    if is_workload(text):
         return LaunchKind.KUBERNETES
+    keys = set(_TOP_KEY.findall(text)) if "run" in text else set()
+    if "run" in keys and keys - {"run", "name", "config"} and keys <= set(_TASK_KEYS.split()):
+        return LaunchKind.SKYPILOT
     if re.match(r"(docker-)?compose\b", name) or (_SERVICES.search(text) and has("(image|build)")):
         return LaunchKind.COMPOSE
     return None

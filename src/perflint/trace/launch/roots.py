@@ -8,6 +8,7 @@ from collections.abc import Callable
 from perflint.core.events import Compute
 from perflint.core.job import Group, Job, walk
 from perflint.core.values import at_least
+from perflint.trace.launch.clusters import skypilot
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.source import Source
 from perflint.trace.launch.commands.words import word
@@ -82,4 +83,5 @@ TRACERS: dict[LaunchKind, Callable[[Call, Process], None]] = {
     LaunchKind.DOCKERFILE: dockerfile.trace_alone,
     LaunchKind.COMPOSE: compose.trace_compose,
     LaunchKind.KUBERNETES: kubernetes.trace_manifest,
+    LaunchKind.SKYPILOT: skypilot.trace_tasks,
 }

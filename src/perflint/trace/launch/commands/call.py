@@ -20,6 +20,7 @@ from perflint.trace.context import Tracing
 from perflint.trace.launch.commands.source import located
 from perflint.trace.launch.commands.syntax import Block
 from perflint.trace.launch.commands.words import Flags, Text, Word, word
+from perflint.trace.submission import submitted
 from perflint.trace.timeline import Timeline
 
 JOBS_HINT = "give the command line in the `jobs` setting"
@@ -199,11 +200,8 @@ class Process:
     @contextmanager
     def submitted(self, job: Job) -> Iterator[Process]:
         """A job that this one hands to a scheduler or an engine, to run apart from it."""
-        submitter = self.tracing.job
-        yield replace(self, timeline=self.tracing.begin(job), groups=())
-        # The job being traced is the last, so the submitter goes back there.
-        self.tracing.jobs.remove(submitter)
-        self.tracing.jobs.append(submitter)
+        with submitted(job, self.tracing) as timeline:
+            yield replace(self, timeline=timeline, groups=())
 
 
 def command_group(label: str, span: Span, count: Setting | None = None) -> Group:

@@ -15,7 +15,7 @@ from perflint.trace.launch.commands.words import Text, part_of
 # Stands for an unknown piece, and parses as an ordinary letter.
 HOLE = "\ue000"
 NO_BREAK_SPACE = "\xa0"  # pasted from a web page, and meant as a blank
-_TOKENS = re.compile(r"[\w./+-]+|\s+|.", re.DOTALL)
+TOKENS = re.compile(r"[\w./+-]+|\s+|.", re.DOTALL)
 
 
 class Source:
@@ -76,9 +76,7 @@ def file_text(path: str, text: str) -> Text | None:
     if len(text) > 20_000:
         return None
     source = Source(path, text)
-    return tuple(
-        piece for token in _TOKENS.finditer(text) for piece in source.pieces(*token.span())
-    )
+    return tuple(piece for token in TOKENS.finditer(text) for piece in source.pieces(*token.span()))
 
 
 def located(value: Value, files: Files) -> Text:
@@ -90,7 +88,7 @@ def located(value: Value, files: Files) -> Text:
     span = value.origin.span
     if not isinstance(value, Const) or not isinstance(value.value, str) or span is None:
         return (value,)
-    tokens = _TOKENS.findall(value.value)
+    tokens = TOKENS.findall(value.value)
     if len(tokens) < 2:
         return (value,)
     source = files.parse(span.path, Source) if files.is_file(span.path) else None

@@ -25,6 +25,8 @@ _CONTINUATION = r"{}[ \t]*\n(?:[ \t]*(?:#.*)?\n)*"
 _HERE_DOCUMENT = re.compile(r"<<-?[\"']?(\w+)[\"']?[^\n]*(\n.*?^\s*\1$)", re.DOTALL | re.MULTILINE)
 _INSTRUCTION = re.compile(r"^[ \t]*([A-Za-z]+)[ \t]+(\S.*)", re.MULTILINE)
 _STRING = re.compile(r'"((?:\\.|[^"\\])*)"')
+# With the name of an image, it stands for an entry point that no Dockerfile of the project shows.
+UNSEEN_ENTRY_POINT = "image:"
 _CODE = (".py", ".sh", ".jl")
 
 
@@ -40,6 +42,7 @@ class Image:
     """With no Dockerfile, an image says nothing."""
 
     context: str = ""
+    name: str = ""  # the last part of its repository, where something names it
     env: dict[str, Word] = field(default_factory=dict)
     workdir: str = "/"
     mounts: tuple[tuple[str, str], ...] = ()
@@ -64,7 +67,10 @@ def enter(
     """The call that a container starts with. The given call's variables and mounts come on top."""
     if entrypoint is None:
         entrypoint, command = image.entrypoint, command or image.command
-    inside = call.running(each for each in (*entrypoint, *command) if each.pieces)
+    words = [each for each in (*entrypoint, *command) if each.pieces]
+    if image.name and (not words or words[0].prefix.startswith("-")):
+        words.insert(0, word(UNSEEN_ENTRY_POINT + image.name))
+    inside = call.running(words)
     for name, value in image.env.items():
         if name not in call.env.variables:
             inside = inside.exporting(name, value)
@@ -144,7 +150,7 @@ class _Builder:
     def _from(self, words: list[str]) -> None:
         base, *named = [each for each in words if not each.startswith("--")] or [""]
         self._global = self._global or self._scope.state
-        parent = self.stages.get(base, Image(self._build.context))
+        parent = self.stages.get(base, Image(context=self._build.context))
         self.image = replace(parent, env=dict(parent.env))
         self.stages.update(dict.fromkeys([str(len(self.stages)), *named[1:2]], self.image))
         self._inherits_command = True

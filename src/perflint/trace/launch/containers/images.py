@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from dataclasses import replace
 
 from perflint.core.resources import Limit
 from perflint.core.spans import Span
@@ -11,8 +12,11 @@ from perflint.core.values import Basis, Value, number_of
 from perflint.trace.launch.commands.call import Build, Call, Process
 from perflint.trace.launch.commands.devices import memory_bytes
 from perflint.trace.launch.commands.paths import bases
+from perflint.trace.launch.commands.unfollowed import stand_in
 from perflint.trace.launch.commands.words import Word
-from perflint.trace.launch.containers.dockerfile import Image, build_image
+from perflint.trace.launch.containers.dockerfile import UNSEEN_ENTRY_POINT, Image, build_image
+from perflint.trace.stated.starting import keep_thread_variables
+from perflint.trace.threads import thread_variables
 
 DEFAULT_SHM_BYTES = 64 * 2**20
 _PUBLIC = re.compile(
@@ -37,6 +41,23 @@ def built(build: Build, process: Process) -> Image:
 
 
 def image_named(name: str, call: Call, process: Process, only_image: bool = True) -> Image:
+    image = _find_image(name, call, process, only_image)
+    return replace(image, name=repository(name).rpartition("/")[2].replace("\0", "*"))
+
+
+def run_unseen(call: Call, process: Process) -> None:
+    """An entry point that is not known is a job if it shows any sign of computing."""
+    tracing, gpus = process.tracing, call.resources.gpus
+    if not stand_in(call, process):
+        if gpus is None and thread_variables(tracing.catalogue).isdisjoint(call.env.variables):
+            return
+        keep_thread_variables(call.command(), process.timeline, tracing)
+    name = call.name.removeprefix(UNSEEN_ENTRY_POINT)
+    hint = "write the command here, or add the image's Dockerfile to the project"
+    process.gap(call.span, f"what the image {name} runs is not known", hint)
+
+
+def _find_image(name: str, call: Call, process: Process, only_image: bool) -> Image:
     """The image that a name stands for.
 
     Unless a build of it was seen, it is the Dockerfile that shares its name, or else the nearest,

@@ -7,31 +7,45 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from perflint.core.job import Job
 from perflint.core.resources import Limit, Resources
-from perflint.core.values import Const, Origin, Unknown, Value, at_least, text_of
+from perflint.core.values import Const, Origin, Unknown, Value, at_least
+from perflint.project.files import Files
 from perflint.trace.config.nodes import Items, Node, Table, node_at, value_at
-from perflint.trace.config.read import read_documents
+from perflint.trace.instances import on_instance
 from perflint.trace.launch.commands import counts
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.devices import limit, memory_bytes
 from perflint.trace.launch.commands.words import Word, replaced
 from perflint.trace.launch.containers import images
 from perflint.trace.launch.containers.dockerfile import enter
-from perflint.trace.launch.containers.manifests import entries_of, items_of, word_of
+from perflint.trace.launch.containers.manifests import entries_of, items_of, text_at, word_of
+from perflint.trace.launch.containers.operators import as_pod, as_ray_task
+from perflint.trace.launch.containers.templates import read_manifest
 from perflint.trace.launch.kinds import text_or_empty
 
+# These say how jobs are to be run, and start none.
+_NO_JOBS = ("CustomResourceDefinition", "TrainingRuntime", "ClusterTrainingRuntime")
+_INSTANCE_LABEL = "kubernetes.io/instance-type"
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _SHM_REMEDY = "mount an emptyDir with `medium: Memory` and `sizeLimit: {n}` at /dev/shm"
 
 
 def trace_manifest(call: Call, process: Process) -> None:
-    documents = read_documents(call.span.path, process.tracing.files)
+    trace_documents(read_manifest(call.span.path, process.tracing.files), call, process)
+
+
+def trace_documents(documents: list[Node], call: Call, process: Process) -> None:
+    files = process.tracing.files
     documents = [item for each in documents for item in items_of(node_at(each, "items") or each)]
+    nearby = partial(_nearby, documents, os.path.dirname(call.span.path), files)
+    documents = [as_pod(each, nearby, files) for each in documents]
     found = [
         _Container(node, pod, document, documents, call, process)
         for document in documents
-        if _text(document, "kind") != "CustomResourceDefinition"
+        if text_at(document, "kind") not in _NO_JOBS
         for pod, node in _containers(document)
     ]
     own = {images.repository(each.image) for each in found if not images.is_public(each.image)}
@@ -51,8 +65,29 @@ def _containers(node: Node) -> Iterator[tuple[Node, Node]]:
         yield from _containers(child)
 
 
-def _text(node: Node | None, *keys: str) -> str:
-    return text_of(value_at(node, *keys)) or ""
+def _nearby(documents: list[Node], folder: str, files: Files, kind: str) -> Iterator[Node]:
+    """A file's own documents, then those of the files beside it that mention a kind."""
+    yield from documents
+    for name in files.list_dir(folder):
+        path = os.path.join(folder, name)
+        if name.endswith((".yaml", ".yml")) and kind in text_or_empty(path, files):
+            yield from read_manifest(path, files)
+
+
+def _instance_type(pod: Node) -> str:
+    """The one type of node that a pod may run on."""
+    for key, node in entries_of(node_at(pod, "nodeSelector")).items():
+        if key.endswith(_INSTANCE_LABEL):
+            return text_at(node)
+    terms = items_of(node_at(pod, "affinity", "nodeAffinity", _REQUIRED, "nodeSelectorTerms"))
+    named = {
+        text_at(value)
+        for term in terms
+        for match in items_of(node_at(term, "matchExpressions"))
+        if text_at(match, "key").endswith(_INSTANCE_LABEL) and text_at(match, "operator") == "In"
+        for value in items_of(node_at(match, "values"))
+    }
+    return " or ".join(sorted(named))
 
 
 class _Container:
@@ -67,21 +102,27 @@ class _Container:
     ) -> None:
         self._node, self._pod, self._document, self._documents = node, pod, document, documents
         self._call, self._process, self._files = call, process, process.tracing.files
-        self.image = _text(node, "image")
+        self.image = text_at(node, "image")
 
     def trace(self, only_image: bool) -> None:
         node = self._node
-        names = (_text(self._document, "metadata", "name"), _text(node, "name"))
+        names = (text_at(self._document, "metadata", "name"), text_at(node, "name"))
         written = (
             node_at(node, "command") or node_at(node, "args") or node_at(node, "image") or node
         )
-        call = replace(self._call, span=written.span, resources=self._resources())
+        resources, instance = self._resources(), _instance_type(self._pod)
+        resources = on_instance(instance, resources) if instance else resources
+        call = replace(self._call, span=written.span, resources=resources)
         job = Job(call.span.path, "/".join(filter(None, names)), call.resources)
         with self._process.submitted(job) as process:
             call = self._environment(self._operator_variables(call))
+            if text_at(self._document, "kind") == "RayJob":
+                call = as_ray_task(call, self._word(self._document, "spec", "entrypointNumCpus"))
             image = images.image_named(self.image, call, process, only_image)
+            if text_at(self._document, "kind") in ("RayCluster", "RayService"):
+                image.name = ""  # the operator starts Ray there, which only waits for jobs
             command, arguments = (self._words(key, call) for key in ("command", "args"))
-            workdir = _text(node, "workingDir")
+            workdir = text_at(node, "workingDir")
             process.spawn(enter(image, call, process, command or None, arguments, workdir))
 
     def _word(self, node: Node | None, *keys: str) -> Word | None:
@@ -110,12 +151,12 @@ class _Container:
 
     def _shm(self) -> Limit | None:
         # With no image it is a patch, and the volume may be in the manifest that it changes.
-        if _text(self._pod, "hostIPC") == "True" or node_at(self._node, "image") is None:
+        if text_at(self._pod, "hostIPC") == "True" or node_at(self._node, "image") is None:
             return None
         for mount in items_of(node_at(self._node, "volumeMounts")):
-            if _text(mount, "mountPath").rstrip("/") in ("/dev/shm", "/dev"):
+            if text_at(mount, "mountPath").rstrip("/") in ("/dev/shm", "/dev"):
                 for volume in items_of(node_at(self._pod, "volumes")):
-                    if _text(volume, "name") == _text(mount, "name"):
+                    if text_at(volume, "name") == text_at(mount, "name"):
                         size = self._word(volume, "emptyDir", "sizeLimit")
                         return images.size_limit(size, "sizeLimit", decimal=True)
                 return None
@@ -145,27 +186,27 @@ class _Container:
 
     def _environment(self, call: Call) -> Call:
         for source in items_of(node_at(self._node, "envFrom")):
-            name = _text(source, "configMapRef", "name")
+            name = text_at(source, "configMapRef", "name")
             data = self._config_map(name) if name else {}
             if data is None:
                 call = call.opened_by(f"the ConfigMap {name}")
             for key, node in (data or {}).items():
-                call = call.exporting(_text(source, "prefix") + key, self._word(node) or Word(()))
+                call = call.exporting(text_at(source, "prefix") + key, self._word(node) or Word(()))
         for entry in items_of(node_at(self._node, "env")):
             other = node_at(entry, "valueFrom")
             given = self._referenced(other, call) if other else self._word(entry, "value")
             call = call.exporting(
-                _text(entry, "name"), _expanded(given or Word((), entry.span), call)
+                text_at(entry, "name"), _expanded(given or Word((), entry.span), call)
             )
         return call
 
     def _referenced(self, source: Node, call: Call) -> Word:
-        if name := _text(source, "configMapKeyRef", "name"):
+        if name := text_at(source, "configMapKeyRef", "name"):
             data = self._config_map(name) or {}
-            if given := self._word(data.get(_text(source, "configMapKeyRef", "key"))):
+            if given := self._word(data.get(text_at(source, "configMapKeyRef", "key"))):
                 return given
         value: Value = Unknown("the cluster supplies it", Origin(source.span))
-        resource = _text(source, "resourceFieldRef", "resource")
+        resource = text_at(source, "resourceFieldRef", "resource")
         if resource in ("limits.cpu", "requests.cpu"):
             value = self._cpus(resource, node_at(source, "resourceFieldRef"), call)
         return Word((value,), source.span)
@@ -184,22 +225,14 @@ class _Container:
         return Const(math.ceil(round(amount / divisor, 6)), origin)
 
     def _config_map(self, name: str) -> dict[str, Node] | None:
-        for document in self._nearby():
+        folder = os.path.dirname(self._call.span.path)
+        for document in _nearby(self._documents, folder, self._files, "ConfigMap"):
             if (
-                _text(document, "kind") == "ConfigMap"
-                and _text(document, "metadata", "name") == name
+                text_at(document, "kind") == "ConfigMap"
+                and text_at(document, "metadata", "name") == name
             ):
                 return entries_of(node_at(document, "data"))
         return None
-
-    def _nearby(self) -> Iterator[Node]:
-        """This file's documents, then those of the ConfigMap files beside it."""
-        yield from self._documents
-        folder = os.path.dirname(self._call.span.path)
-        for name in self._files.list_dir(folder):
-            path = os.path.join(folder, name)
-            if name.endswith((".yaml", ".yml")) and "ConfigMap" in text_or_empty(path, self._files):
-                yield from read_documents(path, self._files)
 
 
 def _expanded(given: Word, call: Call) -> Word:

@@ -89,9 +89,9 @@ class Lexer:
 
     def closing(self, at: int, end: int) -> int:
         """The offset of what closes the bracket at `at`, or `end`."""
-        opener = self.text[at]
+        opener, text = self.text[at], self._around(at)
         depth = 0
-        while match := _NESTING.search(self._outline, at, end):
+        while match := _NESTING.search(text, at, end):
             found, at = match[0], match.end()
             if found == '"':
                 at = self._string_end(at, end) + 1
@@ -104,8 +104,13 @@ class Lexer:
                 return match.start()
         return end
 
+    def _around(self, at: int) -> str:
+        """The text in which to match a bracket or a quote, which may lie in a here-document."""
+        return self._outline if self._outline[at] == self.text[at] else self.text
+
     def _string_end(self, at: int, end: int) -> int:
-        while match := _IN_STRING.search(self._outline, at, end):
+        text = self._around(at - 1)
+        while match := _IN_STRING.search(text, at, end):
             if match[0] == '"':
                 return match.start()
             at = self.closing(match.end() - 1, end) if match[0] == "$(" else match.end()

@@ -24,6 +24,7 @@ from perflint.trace.launch.commands.words import (
     value_of,
 )
 from perflint.trace.launch.shell.braces import counted
+from perflint.trace.launch.shell.envsubst import envsubst
 from perflint.trace.launch.shell.probes import CoreLines, lscpu, probe
 from perflint.trace.launch.shell.queries import setting_in_file
 
@@ -282,6 +283,7 @@ _UTILITIES: dict[str, Callable[[_Use], Text | None]] = {
     "lscpu": lambda use: lscpu(use.shell, use.words),
     "xargs": _xargs,
     "head": _head,
+    "envsubst": lambda use: envsubst(use.shell, use.operands, use.span),
     "expr": _calculator,
     "bc": _calculator,
     "dirname": _on_path(lambda use, path: os.path.dirname(path.rstrip("/")) or "."),

@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING, ClassVar
 
 from perflint.core.spans import Span
-from perflint.core.values import UNKNOWN, Unknown
+from perflint.core.values import UNKNOWN, Basis, Const, Origin, Unknown
 from perflint.trace.config.words import word_node
 from perflint.trace.python.frameworks.config.loaders import loaded, path_in, read_file
 from perflint.trace.python.frameworks.options.trees import (
@@ -170,6 +170,11 @@ def _load_cfg(vm: Interpreter, call: Call) -> Obj:
 def _detectron_defaults(vm: Interpreter, call: Call) -> Obj:
     defaults = CfgNode(vm)
     defaults.invalidate(vm, "it is one of Detectron2's defaults")
+    loader = CfgNode(vm)
+    loader.invalidate(vm, "it is one of Detectron2's defaults")
+    workers = Const(4, Origin(None, "Detectron2's default", Basis.DEFAULT))
+    loader.set_item(vm, Const("NUM_WORKERS"), workers, call.span)
+    defaults.set_item(vm, Const("DATALOADER"), loader, call.span)
     return defaults
 
 

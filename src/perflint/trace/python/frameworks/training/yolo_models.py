@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from perflint.core.arithmetic import calculate
 from perflint.core.command import Setting
+from perflint.core.events import Load
 from perflint.core.job import Role
-from perflint.core.values import UNKNOWN, Basis, Const, Origin, Unknown, Value, number_of
+from perflint.core.values import UNKNOWN, Basis, Const, Origin, Unknown, Value, number_of, text_of
+from perflint.trace.installed.starting import cached_data
 from perflint.trace.python.domains.data import tensors
 from perflint.trace.python.domains.workers import pools
 from perflint.trace.python.machine.objects import NONE, Call, Obj, is_none, scalar, string
@@ -80,6 +82,16 @@ def _ranks(device: Obj) -> Value:
     return Unknown("the devices are not known")
 
 
+def _fill_cache(vm: Interpreter, call: Call) -> None:
+    """Each rank decodes every image, and keeps them all."""
+    if (text_of(scalar(call.arg(None, "cache"))) or "").lower() in ("true", "ram"):
+        source, site = string(call.arg(None, "data")) or "", call.site(None, "cache")
+        remedy = 'pass cache="disk", whose files all ranks share'
+        vm.timeline.emit(
+            Load(span=site, data=cached_data(source, site, vm.cwd, remedy, vm.tracing))
+        )
+
+
 @intrinsic(f"{_MODEL}.train")
 def _train(vm: Interpreter, call: Call) -> Obj:
     mark_epochs(vm)
@@ -96,6 +108,7 @@ def _train(vm: Interpreter, call: Call) -> Obj:
     made = Call(call.span, [UNKNOWN], {"num_workers": workers}, {"num_workers": site})
 
     def feed() -> Obj:
+        _fill_cache(vm, call)
         loader = construct(vm, "torch.utils.data.DataLoader", made)
         for group in vm.iterate(loader, call.span).groups:
             vm.timeline.stop(group)

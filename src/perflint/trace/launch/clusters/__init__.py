@@ -1,0 +1,1 @@
+"""Tools that hand a job to a cluster or a cloud."""
