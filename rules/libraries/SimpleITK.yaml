@@ -1,5 +1,6 @@
 library: SimpleITK
 source: ITK's itkMultiThreaderBase.cxx
+tested: "2.6.0"
 calls:
   - names: [SimpleITK.ProcessObject.SetGlobalDefaultNumberOfThreads, SimpleITK.ProcessObject_SetGlobalDefaultNumberOfThreads, "SimpleITK.*.SetGlobalDefaultNumberOfThreads"]
     params: [n]

@@ -1,5 +1,6 @@
 library: cdsapi
 source: none needed, as these calls only wait for a server
+tested: "0.7.7"
 calls:
   - names: [cdsapi.Client]
     returns: cdsapi.Remote

@@ -1,5 +1,6 @@
 library: cupy
 source: docs.cupy.dev
+tested: "14.3.0"
 loads: [openblas]
 calls:
   - names: [cupy.concatenate, cupy.vstack, cupy.hstack]

@@ -1,5 +1,6 @@
 library: duckdb
 source: src/main/config.cpp, GetSystemMaxThreads
+tested: "2.0.1"
 covers: [thread settings, computation]
 calls:
   - names: [duckdb.connect]

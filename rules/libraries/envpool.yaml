@@ -1,5 +1,6 @@
 library: envpool
 source: envpool/core/async_envpool.h
+tested: "1.2.5"
 calls:
   - names: [envpool.make*]
     returns: envpool.EnvPool

@@ -1,6 +1,7 @@
 library: faiss
 distribution: faiss-cpu
 source: the faiss wiki, "Threads and asynchronous calls"
+tested: "1.16.1"
 loads: [openblas, faiss]
 calls:
   - names: [faiss.omp_set_num_threads]

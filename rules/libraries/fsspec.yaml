@@ -1,5 +1,6 @@
 library: fsspec
 source: none needed, as these calls only wait for a server
+tested: "2026.9.0"
 calls:
   - names: [fsspec.filesystem]
     returns: fsspec.Remote

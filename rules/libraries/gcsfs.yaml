@@ -1,5 +1,6 @@
 library: gcsfs
 source: none needed, as these calls only wait for a server
+tested: "2026.12.0"
 calls:
   - names: [gcsfs.GCSFileSystem]
     returns: gcsfs.Remote

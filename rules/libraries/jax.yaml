@@ -1,5 +1,6 @@
 library: jax
 source: xla/pjrt/utils.cc
+tested: "0.10.2"
 loads: [openblas]
 calls:
   # Only a first call runs the function's Python code; the rest run the compiled program.

@@ -1,5 +1,6 @@
 library: lightfm
 source: lightfm/evaluation.py
+tested: "1.17"
 loads: [openblas]
 calls:
   - names: [lightfm.LightFM.fit*, lightfm.LightFM.predict*, lightfm.evaluation.*]

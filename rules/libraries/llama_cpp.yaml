@@ -1,6 +1,7 @@
 library: llama_cpp
 distribution: llama-cpp-python
 source: llama_cpp/llama.py
+tested: "0.3.38"
 loads: [openblas]
 aliases:
   llama_cpp.llama: llama_cpp

@@ -1,5 +1,6 @@
 library: mmengine
 source: mmengine/dist/utils.py
+tested: "0.11.0rc3"
 covers: [ranks]
 calls:
   - names: [mmengine.dist.get_rank, mmengine.dist.get_local_rank]

@@ -1,5 +1,6 @@
 library: onnxruntime
 source: onnxruntime.ai/docs/performance/tune-performance/threading.html
+tested: "1.32.0"
 loads: [openblas]
 calls:
   - names: [onnxruntime.set_global_thread_pool_sizes]

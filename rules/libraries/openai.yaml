@@ -1,5 +1,6 @@
 library: openai
 source: none needed, as these calls only wait for a server
+tested: "3.76.1"
 calls:
   - names: [openai.OpenAI]
     compute: none

@@ -1,5 +1,7 @@
 library: pl_bolts
+distribution: lightning-bolts
 source: pl_bolts/datamodules/vision_datamodule.py
+tested: "0.7.0"
 loads: [torch, openblas]
 calls:
   - names: ["pl_bolts.datamodules.*DataModule"]

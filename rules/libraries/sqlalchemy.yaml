@@ -1,5 +1,6 @@
 library: sqlalchemy
 source: none needed, as these calls only wait for a server
+tested: "2.1.10"
 calls:
   - names: [sqlalchemy.create_engine]
     compute: none

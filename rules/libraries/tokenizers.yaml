@@ -1,5 +1,6 @@
 library: tokenizers
 source: tokenizers/src/utils/parallelism.rs
+tested: "1.0.1"
 calls:
   - names: [tokenizers.Tokenizer.from_*]
     returns: {type: tokenizers.Tokenizer, costly: in_hot_loop, remedy: "load it once, above the loop"}

@@ -1,6 +1,7 @@
 library: whisper
 distribution: openai-whisper
 source: whisper/__init__.py
+tested: "20250625"
 loads: [torch, openblas]
 calls:
   - names: [whisper.load_model]
