@@ -106,6 +106,8 @@ class Project:
     def run(self, tasks: Sequence[Task]) -> Traced:
         """From the cache where it can be."""
         outcomes = [self._results.get(task) for task in tasks]
+        if any(o is None and task.setup for o, task in zip(outcomes, tasks, strict=True)):
+            self._revise(tasks, outcomes)
         missing = [number for number, outcome in enumerate(outcomes) if outcome is None]
         if missing:
             from perflint.api.pool import Pool
@@ -117,6 +119,18 @@ class Project:
                 self._results.put(tasks[number], outcome)
                 outcomes[number] = outcome
         return [(task, outcome) for task, outcome in zip(tasks, outcomes, strict=True) if outcome]
+
+    def _revise(self, tasks: Sequence[Task], outcomes: list[Outcome | None]) -> None:
+        """Fills in the outcomes that rest on no part of a module that an edit has changed."""
+        missing = (n for n, outcome in enumerate(outcomes) if outcome is None and tasks[n].setup)
+        outdated = {n: found for n in missing if (found := self._results.outdated(tasks[n]))}
+        edits = sorted({edit for _, versions in outdated.values() for edit in versions.items()})
+        compared = self.run([Task(Root("revised", path, since=old)) for path, old in edits])
+        known = {edit: outcome.revision for edit, (_, outcome) in zip(edits, compared, strict=True)}
+        for number, (outcome, versions) in outdated.items():
+            revisions = {path: new for path, old in versions.items() if (new := known[path, old])}
+            if len(revisions) == len(versions):
+                outcomes[number] = self._results.revise(tasks[number], outcome, revisions)
 
     def close(self) -> None:
         if self._pool is not None:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import gc
+import json
 from collections.abc import Callable
 from functools import cache
 
-from perflint.api.tasks import Outcome, Setup, Task, is_debugging
+from perflint.api import records
+from perflint.api.tasks import Outcome, Parts, Setup, Task, is_debugging
 from perflint.core.errors import PerflintError, Unreadable
 from perflint.core.finding import Finding
 from perflint.core.incomplete import incomplete
 from perflint.models.catalogue import Catalogue
-from perflint.project.files import Files
+from perflint.project.files import Files, Record
 from perflint.trace import jobs
 from perflint.trace.context import Tracing
 
@@ -30,11 +32,15 @@ class Performer:
         tracing = self._tracing(task.setup) if task.setup else None
         with files.recording() as record:
             try:
-                if tracing is None:
+                if task.root.role == "revised":
+                    outcome = outcome._replace(
+                        revision=jobs.revision(task.root, files), lasting=False
+                    )
+                elif tracing is None:
                     outcome = outcome._replace(survey=jobs.survey(task.root, files))
                 else:
                     jobs.trace(task.root, tracing)
-                    outcome = _judged(task, tracing)
+                    outcome = _planned(_judged(task, tracing), task, tracing, record)
             except Unreadable as error:
                 files.skip(error.path, error.reason)
             except Exception as error:
@@ -43,7 +49,7 @@ class Performer:
                 files.skip(task.root.path, _explained(error))
                 outcome = outcome._replace(lasting=False)
         answers = {question: files.fingerprint(question) for question in record.questions}
-        outcome = outcome._replace(answers=answers, skipped=record.skipped)
+        outcome = outcome._replace(answers=answers, skipped=record.skipped, parts=_parts(record))
         if tracing is not None:
             # Even after a failure, what a file launched must not be judged on its defaults.
             outcome = outcome._replace(launched=frozenset(tracing.launched))
@@ -84,11 +90,40 @@ def _judged(task: Task, tracing: Tracing) -> Outcome:
         for path, line in sorted(tracing.reached):
             reached.setdefault(path, []).append(line)
         outcome = outcome._replace(reached=reached)
-    if task.extra == "plans":
-        from perflint.advice.plan import plan
-
-        return outcome._replace(plans=tuple(plan(job, tracing.files) for job in whole))
     return outcome._replace(jobs=tuple(tracing.jobs)) if task.extra == "jobs" else outcome
+
+
+def _planned(outcome: Outcome, task: Task, tracing: Tracing, record: Record) -> Outcome:
+    """Plans cost little beside a trace, so a check makes them too where they can be kept."""
+    files, is_asked = tracing.files, task.extra == "plans"
+    whole = [job for job in tracing.jobs if not job.partial]
+    if not is_asked and (task.extra or files.overlay or not files.blobs.enabled):
+        return outcome
+    if not whole:
+        return outcome._replace(stored_plans="")
+    from perflint.advice.plan import plan
+
+    plans, stored = None, None
+    with files.recording() as own:
+        own.add(record)
+        try:
+            plans = tuple(plan(job, files) for job in whole)
+            if own == record:  # or `check` would seem to have read what only its plans did
+                stored = json.dumps(records.encode(plans))
+        except Exception:
+            if is_debugging() or (is_asked and plans is None):
+                raise
+    if is_asked:
+        record.add(own)
+        outcome = outcome._replace(plans=plans or ())
+    return outcome._replace(stored_plans=stored)
+
+
+def _parts(record: Record) -> str:
+    parts: Parts = {}
+    for path, version, number in record.parts:
+        parts.setdefault(path, (version, []))[1].append(number)
+    return json.dumps(parts, separators=(",", ":")) if parts else ""
 
 
 def _explained(error: Exception) -> str:

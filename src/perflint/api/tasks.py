@@ -11,7 +11,7 @@ from perflint.core.finding import Finding
 from perflint.core.hardware import Hardware
 from perflint.core.incomplete import Incomplete
 from perflint.project.files import Question
-from perflint.trace.roots import Root, Survey
+from perflint.trace.roots import Revision, Root, Survey
 
 if TYPE_CHECKING:
     from perflint.advice.plan import Plan
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from perflint.runs.filling import Recorded
 
 Extra = Literal["", "plans", "jobs"]  # what is wanted besides findings
+
+# For each module, its version and the numbers of the parts of it that were read.
+Parts = dict[str, tuple[str, list[int]]]
 
 
 class Setup(NamedTuple):
@@ -48,10 +51,14 @@ class Outcome(NamedTuple):
     incomplete: tuple[Incomplete, ...] = ()
     plans: tuple[Plan, ...] = ()
     jobs: tuple[Job, ...] = ()
+    # These two are JSON, which a run that finds nothing changed need not take apart.
+    parts: str = ""
+    stored_plans: str | None = None  # None if they were not made, or cannot be stored
+    revision: Revision | None = None
     lasting: bool = True  # False after a failure, which may not happen again
 
     def files_read(self) -> list[str]:
-        return [subject for topic, subject in self.answers if topic == "text"]
+        return [subject for topic, subject in self.answers if topic in ("text", "code")]
 
 
 def is_debugging() -> bool:

@@ -29,12 +29,14 @@ class Record:
 
     questions: set[Question] = field(default_factory=set)
     skipped: dict[str, str] = field(default_factory=dict)
+    parts: set[tuple[str, str, int]] = field(default_factory=set)  # a path, a version, a number
 
     def files_read(self) -> list[str]:
-        return [subject for topic, subject in self.questions if topic == "text"]
+        return list({subject for topic, subject in self.questions if topic in ("text", "code")})
 
     def add(self, other: Record) -> None:
         self.questions |= other.questions
+        self.parts |= other.parts
         for path, reason in other.skipped.items():
             self.skipped.setdefault(path, reason)
 
@@ -64,6 +66,7 @@ class Files:
         self._listing = listing
         self._record = Record()
         self._answers: dict[Question, Any] = {}
+        self._fingerprints: dict[Question, str] = {}
         self._texts: dict[str, str] = {}
         self._memos: dict[Hashable, tuple[Any, Record]] = {}
         self._by_name: dict[str, list[str]] = {}
@@ -83,7 +86,7 @@ class Files:
         """Let texts stand in for files, saved or not, and forget what rested on the old ones."""
         paths = {*overlay, *self.overlay}
         changed = [path for path in paths if overlay.get(path) != self.overlay.get(path)]
-        stale = {(topic, path) for path in changed for topic in ("text", "head")}
+        stale = {(topic, path) for path in changed for topic in ("text", "code", "head")}
         if not all(map(os.path.isfile, overlay.keys() ^ self.overlay.keys())):
             stale |= {question for question in self._answers if question[0] in _OF_EXISTENCE}
         self.overlay = dict(overlay)
@@ -91,6 +94,7 @@ class Files:
             asked = (q for q in self._answers if q[0] == "mentions")
             stale |= {q for q in asked if ("text", q[1].partition("\0")[0]) in stale}
             self._answers = {q: answer for q, answer in self._answers.items() if q not in stale}
+            self._fingerprints = {q: f for q, f in self._fingerprints.items() if q not in stale}
             self._memos = {k: m for k, m in self._memos.items() if stale.isdisjoint(m[1].questions)}
 
     def text(self, path: str) -> str:
@@ -101,6 +105,14 @@ class Files:
         if path not in self._texts:
             self._texts[path] = self._stored(path).text
         return self._texts[path]
+
+    def rest_on_parts(self, path: str) -> None:
+        """Within a `memo` that has parsed a module: only the parts that are noted will matter."""
+        self._record.questions.discard(("text", path))
+        self._record.questions.add(("code", path))
+
+    def note_part(self, path: str, version: str, number: int) -> None:
+        self._record.parts.add((path, version, number))
 
     def mentions(self, path: str, word: str) -> bool:
         """Whether a file's text holds a word. A result that asks this outlives most edits."""
@@ -217,9 +229,17 @@ class Files:
     def fingerprint(self, question: Question) -> str:
         """A short text that differs whenever the answer to a question does."""
         answer = self._answer(question)
-        if question[0] in ("text", "kind"):
-            return cast("str", answer)
+        if isinstance(answer, bool) or question[0] in ("text", "code", "kind"):
+            return str(answer)
         return _digest(ascii(answer).encode())
+
+    def changed(self, answers: Mapping[Question, str]) -> list[Question]:
+        """The questions whose fingerprints are no longer these."""
+        known = self._fingerprints
+        if answers.items() <= known.items():
+            return []
+        known.update((q, self.fingerprint(q)) for q in answers if q not in known)
+        return [question for question, answer in answers.items() if known[question] != answer]
 
     def _ask(self, topic: str, subject: str) -> Any:
         question = (topic, subject)
@@ -311,6 +331,7 @@ class Files:
 
 _TOPICS: dict[str, Callable[[Files, str], object]] = {
     "text": Files._content_digest,
+    "code": lambda files, path: files._answer(("text", path)),
     "head": Files._head,
     "mentions": Files._mentions,
     "kind": Files._kind,

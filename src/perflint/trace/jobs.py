@@ -16,7 +16,7 @@ from perflint.core.values import Value, range_of
 from perflint.project.files import Files
 from perflint.project.kinds import SHELL_SUFFIXES, Kind, kind_of
 from perflint.trace.context import PythonTarget, Tracing
-from perflint.trace.roots import Root, Survey
+from perflint.trace.roots import Revision, Root, Survey
 from perflint.trace.timeline import Timeline
 
 _SHEBANG = re.compile(r"#!.*\b(python|julia)")
@@ -103,6 +103,13 @@ def survey(root: Root, files: Files) -> Survey:
     return Survey()
 
 
+def revision(root: Root, files: Files) -> Revision | None:
+    from perflint.trace.python.parsing import tree_cache
+
+    found = tree_cache.revision(root.path, root.since, files)
+    return found and found._replace(answer=files.fingerprint(("code", root.path)))
+
+
 def _surroundings(timeline: Timeline, tracing: Tracing) -> Hashable:
     """What a program's trace may ask of its job, besides its command."""
     around = next((groups for groups, body in walk(tracing.job.body) if body is timeline.body), ())
@@ -130,7 +137,7 @@ def _is_launch_file(path: str, files: Files) -> bool:
 
 
 def _survey_python(root: Root, files: Files) -> Survey:
-    from perflint.trace.python.parsing.tree_cache import load_tree
+    from perflint.trace.python.parsing.tree_cache import load_outline
     from perflint.trace.python.roots import prefilter, scripts
 
     path, text = root.path, files.text(root.path)
@@ -142,7 +149,7 @@ def _survey_python(root: Root, files: Files) -> Survey:
     # Parsing here spreads the work evenly over the workers, which then share the trees.
     is_plain = not telling and not path.endswith(".ipynb") and len(text) < _MOST_COMPILED
     needs_tree = not (is_plain and files.parse(path, _compiles))
-    if needs_tree and load_tree(path, files) is None:
+    if needs_tree and load_outline(path, files) is None:
         return Survey()
     return Survey(launch, True, scripts.is_script(path, files), telling)
 

@@ -10,13 +10,17 @@ SurveyRole = Literal["named", "found", "context"]
 # A launch file, a line of the `jobs` setting, a script, or the functions that no job reached.
 TraceRole = Literal["launch", "line", "script", "unreached"]
 
+# A module, to be compared with an earlier version of it.
+RevisionRole = Literal["revised"]
+
 
 class Root(NamedTuple):
-    role: SurveyRole | TraceRole
+    role: SurveyRole | TraceRole | RevisionRole
     path: str
     reached: tuple[int, ...] = ()  # the first lines of functions to leave out
     line: Const | None = None
     cwd: str = ""  # where the line runs
+    since: str = ""  # the earlier version
 
 
 class Survey(NamedTuple):
@@ -24,6 +28,15 @@ class Survey(NamedTuple):
     source: bool = False
     script: bool = False
     telling: bool = False  # its functions may hold findings of their own
+
+
+class Revision(NamedTuple):
+    """An edit to a module that leaves its outline as it was, but for the numbers of its lines."""
+
+    version: str
+    # For the outline and then each body, where its lines have gone. None for one that has changed.
+    lines: list[dict[int, int] | None]
+    answer: str = ""  # the fingerprint of the new text
 
 
 def outermost(launched_by: Mapping[str, Set[str]]) -> set[str]:

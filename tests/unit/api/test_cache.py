@@ -108,7 +108,7 @@ def test_only_what_read_an_edited_file_is_done_again(root):
     everything = work_done()
     assert work_done() == 0
     support.write(root, {"own.py": "import torch\ntorch.set_num_threads(2)\n"})
-    assert work_done() == 3 < everything  # its survey, its job and its functions
+    assert work_done() == 4 < everything  # its survey, the comparison, its job and its functions
 
 
 def test_a_repeated_run_imports_no_parser(root):

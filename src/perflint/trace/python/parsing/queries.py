@@ -21,6 +21,8 @@ def _remembered(question: Callable[[Any], Answer]) -> Callable[[Any], Answer]:
 
     @wraps(question)
     def ask(node: Any) -> Answer:
+        if type(node) is syntax.Function:
+            return question(node)  # each job that reads a body must be seen to
         known = answers.get(id(node))
         if known is None:
             if len(answers) > MOST_REMEMBERED:
@@ -32,7 +34,10 @@ def _remembered(question: Callable[[Any], Answer]) -> Callable[[Any], Answer]:
 
 
 def walk(root: Any) -> Iterator[Any]:
-    """Every node under a node or block, but for those inside nested definitions."""
+    """Every node under a node or block, but for those inside nested definitions.
+
+    For what a `def` does, give its body.
+    """
     pending = [root]
     while pending:
         node = pending.pop()

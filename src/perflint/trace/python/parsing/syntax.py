@@ -7,6 +7,7 @@ number is a literal; docstrings and `pass` vanish.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from perflint.core.values import Scalar
@@ -155,10 +156,16 @@ class Function(NamedTuple):
     at: At  # from `def` to the end of the name
     name: str
     parameters: tuple[Parameter, ...]
-    body: Block
+    held: Block | Callable[[], Block]  # in an outline, what fetches the body
     decorators: tuple[Expr, ...]
     is_generator: bool
     is_async: bool = False
+
+    @property
+    def body(self) -> Block:
+        """Asking for it makes the result rest on it, so ask only when it is needed."""
+        held = self.held
+        return held if isinstance(held, tuple) else held()
 
 
 class Class(NamedTuple):

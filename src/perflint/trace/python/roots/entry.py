@@ -35,7 +35,7 @@ from perflint.trace.python.machine.library_limits import with_defaults
 from perflint.trace.python.machine.objects import Object
 from perflint.trace.python.machine.registry import Relaunch, Swept
 from perflint.trace.python.parsing import queries, syntax
-from perflint.trace.python.parsing.tree_cache import load_tree
+from perflint.trace.python.parsing.tree_cache import load_outline
 from perflint.trace.python.roots import scripts, unreached
 from perflint.trace.python.roots.assembly import new_interpreter
 from perflint.trace.python.semantics.containers import exact_items
@@ -86,7 +86,7 @@ def trace_script(path: str, tracing: Tracing) -> None:
 
 
 def trace_unreached(path: str, skip: frozenset[int], tracing: Tracing) -> None:
-    tree = load_tree(path, tracing.files)
+    tree = load_outline(path, tracing.files)
     if tree:
         unreached.trace(path, tree, skip, tracing)
 
@@ -185,7 +185,7 @@ def _is_distributed(vm: Interpreter) -> bool:
     if not vm.state(Launch).expects_launcher or vm.path.endswith(".ipynb"):
         return False
     called = (each.body for each in vm.budget.functions() if isinstance(each, syntax.Function))
-    bodies = (load_tree(vm.path, vm.files) or (), *called)
+    bodies = (load_outline(vm.path, vm.files) or (), *called)
     return (
         vm.process.joins_ranks
         or vm.state(Launch).needs_launcher

@@ -10,7 +10,7 @@ from perflint.project.console_scripts import console_scripts
 from perflint.project.files import Files
 from perflint.trace.python.frameworks.config.runner_files import is_runner_config
 from perflint.trace.python.parsing import queries, syntax
-from perflint.trace.python.parsing.tree_cache import load_tree
+from perflint.trace.python.parsing.tree_cache import load_outline
 
 # Cheap signs that a file's top level may do something, which spare most modules a parse.
 _ACTS_IN_PACKAGE = re.compile(r"__main__|^\w.*parse_args", re.MULTILINE)
@@ -35,7 +35,7 @@ def is_script(path: str, files: Files) -> bool:
             return False
     except Unreadable:
         return False
-    tree = load_tree(path, files) or ()
+    tree = load_outline(path, files) or ()
     if any(map(queries.is_main_guard, tree)):
         return True
     own = {node.name for node in tree if isinstance(node, syntax.Function)}
@@ -59,7 +59,7 @@ def is_run_by_name(path: str, files: Files) -> bool:
         return False
     if is_runner_config(path, files):
         return False
-    if any(isinstance(n, syntax.ImportFrom) and n.level for n in load_tree(path, files) or ()):
+    if any(isinstance(n, syntax.ImportFrom) and n.level for n in load_outline(path, files) or ()):
         return True
     installed = files.memo("console scripts", lambda: console_scripts(files)).values()
     modules = (target.partition(":")[0].replace(".", os.sep) for target in installed)

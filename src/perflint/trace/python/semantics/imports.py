@@ -15,7 +15,7 @@ from perflint.trace.python.machine.frames import Frame, Scope
 from perflint.trace.python.machine.library_limits import limit_on_import
 from perflint.trace.python.machine.objects import Call, Obj, Object
 from perflint.trace.python.parsing import queries, syntax
-from perflint.trace.python.parsing.tree_cache import load_tree
+from perflint.trace.python.parsing.tree_cache import load_outline
 from perflint.trace.python.semantics.externals import External
 
 if TYPE_CHECKING:
@@ -195,7 +195,7 @@ class Importer:
         module.folder = "" if name == "__main__" else _folder_of(path)
         module.scope.names.update(__name__=Const(name), __file__=Const(path))
         if tree is None and vm.files.is_file(path) and self._depth < DEEPEST_IMPORT:
-            tree = load_tree(path, vm.files)
+            tree = load_outline(path, vm.files)
             if tree is None and not vm.partial:
                 reason = f"the file cannot be read: {vm.files.skipped[path]}"
                 vm.gap(Span(path, 1, 1, 1, 1), reason, "mend it, and check again")

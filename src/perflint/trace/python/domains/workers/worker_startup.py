@@ -11,7 +11,7 @@ from perflint.core.values import UNKNOWN, Const
 from perflint.trace.python.machine.frames import Frame, Unwind
 from perflint.trace.python.machine.objects import Call, Obj
 from perflint.trace.python.parsing import queries, syntax
-from perflint.trace.python.parsing.tree_cache import load_tree
+from perflint.trace.python.parsing.tree_cache import load_outline
 from perflint.trace.python.semantics.classes import Instance
 from perflint.trace.python.semantics.functions import Bound
 from perflint.trace.timeline import Timeline
@@ -25,7 +25,7 @@ def import_as_child(vm: Interpreter) -> None:
     module = vm.importer.modules.get(vm.path)
     if module is None or module.name != "__main__":
         return
-    tests = (line for line in load_tree(vm.path, vm.files) or () if isinstance(line, syntax.If))
+    tests = (line for line in load_outline(vm.path, vm.files) or () if isinstance(line, syntax.If))
     for line in filter(_has_arm_for_child, tests):
         process, before = vm.process, vm.process.env
         vm.store.put(module.scope.names, "__name__", Const("__mp_main__"))

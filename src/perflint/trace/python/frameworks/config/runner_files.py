@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from perflint.core.errors import Unreadable
 from perflint.project.files import Files
 from perflint.trace.context import Tracing
 
@@ -18,11 +17,13 @@ _PROGRAM = re.compile(r"^(?:def|class|for|while) |DataLoader\(|__main__|Runner\b
 
 
 def is_runner_config(path: str, files: Files) -> bool:
-    try:
-        text = files.text(path)
-    except Unreadable:
+    # Every imported module is asked, and most must not come to rest on their text for it.
+    if not files.mentions(path, "num_workers") or files.mentions(path, "\ndef "):
         return False
-    if "num_workers" not in text or _PROGRAM.search(text) or not _OF_MMENGINE.search(text):
+    if files.mentions(path, "\nclass ") or not files.mentions(path, "_dataloader"):
+        return False
+    text = files.text(path)
+    if _PROGRAM.search(text) or not _OF_MMENGINE.search(text):
         return False
     return bool(_LOADER.search(text) or (_OVERRIDE.search(text) and _INHERITS.search(text)))
 
