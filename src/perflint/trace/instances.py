@@ -20,6 +20,5 @@ def on_instance(instance_type: str, resources: Resources) -> Resources:
         return resources
     if machine := machine_for_instance(instance_type):
         return replace(resources, hardware=machine)
-    known = instance_type and not set(instance_type) & set("\0$")
-    where = f"{instance_type}, whose size is not known" if known else "a machine in a cloud"
+    where = "an instance type whose size is not known" if instance_type else "a machine in a cloud"
     return replace(resources, remote=where)

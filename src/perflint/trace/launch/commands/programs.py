@@ -52,6 +52,9 @@ def run_python(call: Call, process: Process) -> None:
 def run_script(call: Call, process: Process) -> None:
     """The first word names a Python file, a notebook or a package's folder."""
     files, script = process.tracing.files, call.words[0]
+    if code := Word(call.written.get(script.outline, ())).text:
+        trace_python(PythonTarget("code", code), call, process)
+        return
     found = find_file(script, call, files)
     for ending in ("/__main__.py", ".py") if script.text and "." not in script.text else ():
         found = found or find_file(word(f"{script.text}{ending}"), call, files)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,7 +19,7 @@ from perflint.trace.instances import on_instance
 from perflint.trace.launch.commands import counts
 from perflint.trace.launch.commands.call import Call, Process
 from perflint.trace.launch.commands.devices import limit, memory_bytes
-from perflint.trace.launch.commands.words import Word, replaced
+from perflint.trace.launch.commands.words import Text, Word, replaced
 from perflint.trace.launch.containers import images
 from perflint.trace.launch.containers.dockerfile import enter
 from perflint.trace.launch.containers.manifests import entries_of, items_of, text_at, word_of
@@ -118,8 +119,9 @@ class _Container:
             call = self._environment(self._operator_variables(call))
             if text_at(self._document, "kind") == "RayJob":
                 call = as_ray_task(call, self._word(self._document, "spec", "entrypointNumCpus"))
+            call = replace(call, written=dict(self._mounted_texts()))
             image = images.image_named(self.image, call, process, only_image)
-            if text_at(self._document, "kind") in ("RayCluster", "RayService"):
+            if text_at(self._document, "kind") in ("RayCluster", "RayService", "RayJob"):
                 image.name = ""  # the operator starts Ray there, which only waits for jobs
             command, arguments = (self._words(key, call) for key in ("command", "args"))
             workdir = text_at(node, "workingDir")
@@ -223,6 +225,20 @@ class _Container:
         if amount is None:
             return Unknown(f"{resource} is not known", origin)
         return Const(math.ceil(round(amount / divisor, 6)), origin)
+
+    def _mounted_texts(self) -> Iterator[tuple[str, Text]]:
+        """The files that ConfigMaps put into the container, among which may be its script."""
+        volumes = {text_at(each, "name"): each for each in items_of(node_at(self._pod, "volumes"))}
+        for mount in items_of(node_at(self._node, "volumeMounts")):
+            name = text_at(volumes.get(text_at(mount, "name")), "configMap", "name")
+            path, only = text_at(mount, "mountPath"), text_at(mount, "subPath")
+            for key, node in ((self._config_map(name) if name else None) or {}).items():
+                if (
+                    key.endswith((".py", ".sh"))
+                    and only in ("", key)
+                    and (text := self._word(node))
+                ):
+                    yield path if only else posixpath.join(path, key), text.pieces
 
     def _config_map(self, name: str) -> dict[str, Node] | None:
         folder = os.path.dirname(self._call.span.path)

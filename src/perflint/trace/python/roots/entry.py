@@ -177,7 +177,8 @@ def _run(
         hint = "`perflint watch` measures what the job really starts"
         where = vm.budget.first_refused or Span(path, 1, 1, 1, 1)
         tracing.job.note(Gap(where, reason, hint, Cause.LIMIT))
-    return Outcome(path, _is_distributed(vm), tuple(launch.fan_out_flags))
+    is_distributed = target.kind != "code" and _is_distributed(vm)  # code lies in no Python file
+    return Outcome(path, is_distributed, tuple(launch.fan_out_flags))
 
 
 def _is_distributed(vm: Interpreter) -> bool:

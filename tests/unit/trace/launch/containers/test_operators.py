@@ -83,3 +83,12 @@ def test_a_train_job_has_a_rank_for_each_gpu_or_cpu(trainer, demand):
 def test_a_train_job_builds_on_its_runtime():
     files = {"job.yaml": train_job("args: [train.py, --workers=32]"), "runtime.yaml": RUNTIME}
     assert evidence(files) == [(2 * 33, 12)]
+
+
+def test_a_script_may_come_from_a_config_map():
+    mount = "\n                  volumeMounts: [{name: code, mountPath: /code}]"
+    volume = "\n              volumes: [{name: code, configMap: {name: scripts}}]"
+    job = RAY_JOB.replace("8Gi}}", "8Gi}}" + mount + volume)
+    scripts = "kind: ConfigMap\nmetadata: {name: scripts}\ndata:\n  fit.py: |" + TRAIN
+    files = {"job.yaml": job.replace("LINE", "python /code/fit.py --workers 32"), "c.yaml": scripts}
+    assert evidence(files) == [(33, 4)]
