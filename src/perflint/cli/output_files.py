@@ -22,7 +22,10 @@ _OWN_STARTS = (
     rb"(?is:<!doctype html>.{0,1000}?<title>perflint)",
 )
 _OWN_START = re.compile(b"|".join(_OWN_STARTS))
-_OWN_END = re.compile(rb"(?m)^(?:Checked \d[\d,]* files? and|Planned \d[\d,]* jobs? for) .*\s*\Z")
+_OWN_END = re.compile(
+    rb"(?m)^(?:Checked \d[\d,]* files? and|Planned \d[\d,]* jobs? for"
+    rb"|Watched \d[\d,]* process(?:es)? for|Ran \d[\d,]* trials? in) .*\s*\Z"
+)
 
 
 class _OutputFile(click.Path):

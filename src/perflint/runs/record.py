@@ -44,6 +44,7 @@ class TracedLine:
     passes: int = 0
     faults: int = 0
     kernel: float = 0
+    worst: float = 0  # the most kernel time in one pass
     read: int = 0  # from files and pipes
 
 

@@ -28,6 +28,7 @@ LONGEST_SECONDS = 1.5
 # A trace ends when its events are reckoned to have cost this much.
 BUDGET_SECONDS, EVENT_SECONDS, READING_SECONDS = 0.012, 0.5e-6, 5e-6
 COSTLY_FAULTS = 16
+_MEASURES = ("passes", "faults", "kernel", "worst", "net", "copied", "read")
 _RETURN = (lambda value: value).__code__.co_code[-2]
 
 
@@ -131,7 +132,7 @@ class Tracer:
                 self._current = self._lines[key] = {
                     "stack": stack or ((absolute(key[0]), key[1]),),
                     "activity": activity,
-                    **dict.fromkeys(("passes", "faults", "kernel", "net", "copied", "read"), 0),
+                    **dict.fromkeys(_MEASURES, 0),
                 }
 
     def _has_room(self) -> bool:
@@ -154,6 +155,7 @@ class Tracer:
                 row["passes"] += 1
                 row["faults"] += faults
                 row["kernel"] += self._mark[2] - before[2]
+                row["worst"] = max(row["worst"], self._mark[2] - before[2])
         except OSError as error:
             if error.errno is None:
                 raise

@@ -51,4 +51,5 @@ def _is_costly(line: TracedLine) -> bool:
     """A network's activations are the library's to manage."""
     if line.passes < FEWEST_PASSES or line.activity or line.read >= READ_BYTES * line.passes:
         return False
-    return PASS_SECONDS * line.passes <= line.kernel <= LONGEST_FAULT_SECONDS * line.faults
+    usual = (line.kernel - line.worst) / (line.passes - 1)  # one pass may have built something
+    return usual >= PASS_SECONDS and line.kernel <= LONGEST_FAULT_SECONDS * line.faults

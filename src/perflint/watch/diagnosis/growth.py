@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -82,9 +83,11 @@ def _steady_rise(levels: Sequence[Level]) -> Growth | None:
     if len(levels) < 8 or (seconds := levels[-1].time - levels[0].time) < SHORTEST_SECONDS:
         return None
     quarters, eighths = _floors(levels, 4), _floors(levels, 8)
-    least = min(after.bytes - before.bytes for before, after in pairwise(quarters))
-    has_levelled = eighths[-1].bytes - eighths[-2].bytes < least / 8
-    if least < LEAST_RISE or has_levelled:
+    rises = [after.bytes - before.bytes for before, after in pairwise(quarters)]
+    tail = [level.bytes for level in levels[-max(3, len(levels) // 8) :]]
+    late = min(eighths[-1].bytes - eighths[-2].bytes, max(tail) - min(tail))
+    has_levelled = late < max(rises[1:]) / 8
+    if min(rises) < LEAST_RISE or has_levelled:
         return None
     # The first quarter may hold the end of a load.
     spent = max(quarters[-1].time - quarters[1].time, seconds / 4)
@@ -92,8 +95,12 @@ def _steady_rise(levels: Sequence[Level]) -> Growth | None:
 
 
 def _floors(levels: Sequence[Level], parts: int) -> list[Level]:
-    cuts = [len(levels) * part // parts for part in range(parts + 1)]
-    return [min(levels[a:b], key=lambda level: level.bytes) for a, b in pairwise(cuts)]
+    """The least in each of some equal stretches of time."""
+    times = [level.time for level in levels]
+    length = (times[-1] - times[0]) / parts
+    cuts = [*(bisect_left(times, times[0] + length * part) for part in range(parts)), len(times)]
+    stretches = (levels[first : max(end, first + 1)] for first, end in pairwise(cuts))
+    return [min(stretch, key=lambda level: level.bytes) for stretch in stretches]
 
 
 def _per_step(inside: Inside | None, rate: float) -> float:
@@ -107,9 +114,9 @@ def _lines(case: Case, inside: Inside | None) -> list[Label]:
         return []
     stacks = [_traced(inside)]
     # What a line holds now, beyond what it usually held, is what it has gone on gaining.
-    sampled = [site for site in inside.sites if site.stack and site.peak > site.held]
+    sampled = [site for site in inside.sites if site.stack and site.peak >= LEAST_RISE]
     if sampled:
-        stacks.append(max(sampled, key=lambda site: (site.last or site.peak) - site.held).stack)
+        stacks.append(max(sampled, key=lambda s: ((s.last or s.peak) - s.held, s.gained)).stack)
     stack = next(filter(None, stacks), [])
     labels = case.labels(stack, "what this line allocates is kept")
     keepers = [label for line in stack[:2] for label in _keepers(case, line)]

@@ -7,9 +7,10 @@ from perflint.core.finding import Evidence, Finding, Severity
 from perflint.core.units import format_bytes, plural
 from perflint.runs.record import Inside, Process, Site
 from perflint.watch.diagnosis.case import Case, duration, percent
+from perflint.watch.diagnosis.copies import MOST_RENEWALS
 
 SHORTEST_SECONDS = 0.4
-MATERIAL_SHARE = {"Python": 0.1, "Julia": 0.2}  # Julia frees nothing without its collector
+MATERIAL_SHARE = 0.1
 LEAST_WALL_SHARE = 0.02
 # To build a heap costs pauses once. About this much is put down to that, unless pauses are most
 # of the run.
@@ -30,12 +31,14 @@ def severity_of(process: Process) -> Severity | None:
     inside = process.inside
     if inside is None or inside.gc_seconds < SHORTEST_SECONDS or trigger(inside) is None:
         return None
-    least, working = MATERIAL_SHARE.get(inside.runtime.split()[0], 1), _working(process, inside)
-    if inside.gc_seconds < max(least * working, LEAST_WALL_SHARE * _lived(process)):
+    working = _working(process, inside)
+    if inside.gc_seconds < max(MATERIAL_SHARE * working, LEAST_WALL_SHARE * _lived(process)):
         return None
     repeated = sum(map(_repeated, inside.sites))
     overwhelms = inside.gc_seconds >= max(OVERWHELMING_SHARE * working, OVERWHELMING_SECONDS)
-    is_material = overwhelms or repeated >= max(least * working, SHORTEST_SECONDS)
+    building = sum(site.cpu for site in inside.sites if site.gc_seconds and not _repeated(site))
+    least = MATERIAL_SHARE * max(working - building, working / 2)
+    is_material = overwhelms or repeated >= max(least, SHORTEST_SECONDS)
     return Severity.WARNING if is_material else Severity.NOTE
 
 
@@ -54,7 +57,8 @@ def heap(inside: Inside) -> Site | None:
 
 
 def _repeated(site: Site) -> float:
-    return max(0, site.gc_seconds - SECONDS_PER_BYTE_BUILT * site.peak)
+    built = site.peak if site.gained <= MOST_RENEWALS * site.peak else 0
+    return max(0, site.gc_seconds - SECONDS_PER_BYTE_BUILT * built)
 
 
 def _lived(process: Process) -> float:

@@ -10,11 +10,12 @@ const LIBRARIES = String[joinpath.(DEPOT_PATH, "packages"); dirname(Sys.STDLIB)]
 const DEPTH = 4
 const MOST_SITES = 64
 const OWN_LINES = Dict{Any,Vector{String}}()  # by instruction, as JSON
-const SITES = Dict{String,Vector{Float64}}()  # by stack: pauses, bytes allocated, bytes kept
+const SITES = Dict{String,Vector{Float64}}()  # by stack: pauses, bytes allocated and kept, time
 # Pauses, bytes allocated and bytes live at the last collection; the longest pause; the
-# agent's own time; when it last wrote; whether it is still wanted.
-const LAST = Float64[Base.gc_time_ns() / 1e9, 0, Base.gc_live_bytes(), 0, 0, 0, 1]
+# agent's own time; when it last wrote; whether it is still wanted; that collection's time.
+const LAST = Float64[Base.gc_time_ns() / 1e9, 0, Base.gc_live_bytes(), 0, 0, 0, 1, time_ns() / 1e9]
 const BEFORE = LAST[1]
+const BEGAN = LAST[8]
 const BUSY = Threads.Atomic{Int}(0)
 
 function quoted(text::String)
@@ -68,13 +69,13 @@ function report()
         kept = whole(site[3])
         push!(sites, join(String["{\"stack\":[", stack, "],\"gc_seconds\":", seconds(site[1]),
             ",\"gained\":", whole(site[2]), ",\"held\":", kept, ",\"last\":", kept,
-            ",\"peak\":", kept, "}"]))
+            ",\"cpu\":", seconds(site[4]), ",\"peak\":", kept, "}"]))
     end
     text = join(String["{\"runtime\":\"Julia ", string(VERSION.major), ".", string(VERSION.minor),
         "\",\"program\":", quoted(isempty(PROGRAM_FILE) ? "" : abspath(PROGRAM_FILE)),
         ",\"gc_seconds\":", seconds(LAST[1] - BEFORE), ",\"gc_longest\":", seconds(LAST[4]),
         ",\"collections\":", string(Base.gc_num().pause), ",\"agent_cpu\":", seconds(LAST[5]),
-        ",\"object_bytes\":", whole(object_bytes()),
+        ",\"cpu\":", seconds(LAST[8] - BEGAN), ",\"object_bytes\":", whole(object_bytes()),
         ",\"counts\":[{\"kind\":\"default\",\"label\":\"Julia\",\"name\":\"JULIA_NUM_THREADS\",",
         "\"stack\":[],\"value\":", string(Threads.nthreads()), "}],\"sites\":[", join(sites, ","), "]}"])
     path = string(SPOOL, "/", getpid())
@@ -93,13 +94,14 @@ function account()
     allocated = Float64(Base.gc_total_bytes(Base.gc_num()))
     stack = own_stack()
     haskey(SITES, stack) || length(SITES) < MOST_SITES || (stack = "")
-    haskey(SITES, stack) || (SITES[stack] = zeros(3))
+    haskey(SITES, stack) || (SITES[stack] = zeros(4))
     site = SITES[stack]
     site[1] += paused - LAST[1]
     site[2] += allocated - LAST[2]
     site[3] += live - LAST[3]
+    site[4] += began - LAST[8]
     LAST[4] = max(LAST[4], paused - LAST[1])
-    LAST[1], LAST[2], LAST[3] = paused, allocated, live
+    LAST[1], LAST[2], LAST[3], LAST[8] = paused, allocated, live, began
     began > LAST[6] + 0.5 && report()
     LAST[5] += time_ns() / 1e9 - began
 end
