@@ -36,10 +36,12 @@ configs:
 programs:
   # An unknown command is taken to train if its name or a leading argument has such a word.
   verbs: [train, training, fit, finetune, pretrain, sft, dpo, distill]
+  # One with such a word is a launcher, if it is given a count of ranks and then a script.
+  launchers: [launch, launcher, run]
   # These only handle files and text, whatever they are given.
   tools: [cp, mv, rm, ln, cat, less, head, tail, tee, sed, awk, grep, diff, ls, chmod, chown, touch, mkdir, tar, zip,
           git, scp, rsync, curl, wget, aws, gsutil, gcloud, az, kubectl, helm, yq, jq, vi, vim, nano, logger, mail,
-          pkill, pgrep, yamllint, pip, dvc]
+          pkill, pgrep, yamllint, pip, dvc, nvidia-smi, hostname, echo, printenv, sleep, date, "true"]
   # Libraries that only record, show or convert the settings that they are handed.
   recorders: [wandb, mlflow, tensorboard, tensorboardX, neptune, comet_ml, clearml, aim, swanlab, loguru, structlog,
               rich, tqdm, termcolor, tabulate, prettytable, yaml, ruamel, toml, tomli_w, omegaconf, absl, pandas,

@@ -33,6 +33,7 @@ class Configs:
 @dataclass(frozen=True)
 class Programs:
     verbs: Words
+    launchers: Words
     tools: Words
     recorders: Words
     recording: Words

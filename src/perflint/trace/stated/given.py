@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from perflint.core.command import Command, Setting
 from perflint.core.spans import Span
-from perflint.core.values import Const, Unknown, Value, labelled, text_of
+from perflint.core.values import UNKNOWN, Const, Unknown, Value, labelled, number_of, text_of
 from perflint.models.stated import has_word, plain, stated_names
 from perflint.project.files import Files
 from perflint.trace.config.hydra import defaults
@@ -18,12 +20,14 @@ from perflint.trace.config.hydra.overrides import parse_override
 from perflint.trace.config.nodes import Items, Leaf, Node, Table, node_at
 from perflint.trace.config.read import read_config
 from perflint.trace.config.words import split_assignment, typed
+from perflint.trace.context import Tracing
 
 Key: TypeAlias = tuple[str, ...]  # each part in its plain spelling
+PythonReader: TypeAlias = Callable[[str], Mapping[str, Value]]
 _SUFFIXES = (".yaml", ".yml", ".toml", ".json")
 _FLAG = re.compile(r"--?[A-Za-z][\w.-]*")
 _KEY = re.compile(r"[-+]{0,2}[A-Za-z_][\w.@/-]*")
-_DOTTED = re.compile(r"[A-Za-z_]\w*(\.\w+)+|[A-Z_]{4,}")  # as in yacs's `DATA.WORKERS 8`
+_DOTTED = re.compile(r"[A-Za-z_]\w*(\.\w+)+|[A-Z_]{4,}")
 _REFERENCE = re.compile(r"\$\{([\w.]+)\}")
 _MOST_INHERITED = 10
 
@@ -64,18 +68,21 @@ def abbreviates(short: Key, whole: Key) -> bool:
 
 
 def settings_of(
-    command: Command, files: Files, loaded: Sequence[str] = (), known: Iterable[Stated] = ()
+    command: Command,
+    files: Files,
+    loaded: Sequence[str] = (),
+    known: Iterable[Stated] = (),
+    python: PythonReader | None = None,
 ) -> Given:
     """After inheritance and overrides.
 
     A program that was followed in part has `loaded` some configs, and made `known` values of them.
     """
     given, named = Given(), list(named_configs(command, files))
+    reader = _Reader(command, files, python)
 
     def read(paths: Iterable[str]) -> None:
-        for key, value in (entry for path in paths for entry in _read(path, command, files)):
-            if command.argv_open:
-                value = Unknown("arguments that could not be read may override it", value.origin)
+        for key, value in (entry for path in paths for entry in reader.values(path)):
             given.put(Stated(key, Setting(value.origin.label, value, value.origin.span)))
 
     read(sorted(loaded, key=named.__contains__))
@@ -110,7 +117,9 @@ def named_configs(command: Command, files: Files) -> Iterator[str]:
             stem = os.path.join(*folders[-1:], re.sub(r"\.ya?ml$", "", spelt))
             spelt = f"{stem}.yaml"
         is_data = spelt.endswith(".json") and name and not has_word(name, names.flags)
-        if spelt.endswith(_SUFFIXES) and not is_data and not has_word(name, names.outputs):
+        is_config = spelt.endswith(_SUFFIXES) and not is_data
+        is_config |= spelt.endswith(".py") and has_word(name or os.path.dirname(spelt), names.flags)
+        if is_config and not has_word(name, names.outputs):
             path = _locate(spelt, command.cwd, files)
             if path and (not path.endswith(".json") or files.head(path).lstrip()[:1] == "{"):
                 yield path
@@ -119,18 +128,23 @@ def named_configs(command: Command, files: Files) -> Iterator[str]:
 def _on_line(words: Sequence[Value]) -> Iterator[tuple[str, Value]]:
     """Each value with its flag or key; a positional one has none."""
     name = ""
-    for word in words:
+    for word, following in pairwise([*words, UNKNOWN]):
         text, pair = text_of(word) or "", split_assignment(word)
         if pair and _KEY.fullmatch(pair[0]):
             name = ""
             yield pair[0].lstrip("+"), pair[1]
-        elif _FLAG.fullmatch(text) or (
-            _DOTTED.fullmatch(text) and not text.endswith((*_SUFFIXES, ".py"))
-        ):
+        elif _FLAG.fullmatch(text) or _is_bare_key(text, following):
             name = text
         else:
             yield name, word
             name = ""
+
+
+def _is_bare_key(text: str, following: Value) -> bool:
+    """As in `DATA.WORKERS 8` or `data_num_workers 8`."""
+    if _DOTTED.fullmatch(text):
+        return not text.endswith((*_SUFFIXES, ".py"))
+    return "_" in text and text.isidentifier() and number_of(following) is not None
 
 
 def _locate(spelt: str, folder: str, files: Files) -> str | None:
@@ -141,22 +155,34 @@ def _locate(spelt: str, folder: str, files: Files) -> str | None:
     return matches[0] if len(matches) == 1 else None
 
 
-def _read(path: str, command: Command, files: Files, depth: int = 0) -> Iterator[tuple[Key, Value]]:
-    """A config's values, after those of the files that it extends."""
-    tree = read_config(path, files)
-    if not isinstance(tree, Table) or depth > _MOST_INHERITED:
-        return
-    folder, inherits = os.path.dirname(path), stated_names().configs.inherits
-    if isinstance(node_at(tree, "defaults"), Items):
-        yield from _composed(path, command, files)
-        return
-    for name, node in tree.entries.items():
-        for _, value in _leaves(node, ()) if plain(name) in inherits else ():
+def python_reader(command: Command, tracing: Tracing) -> PythonReader:
+    """Gives the globals of a config that is written in Python, with dotted keys."""
+    return cache(lambda path: tracing.languages.python_settings(path, command, tracing))
+
+
+class _Reader(NamedTuple):
+    command: Command
+    files: Files
+    python: PythonReader | None
+
+    def values(self, path: str, depth: int = 0) -> Iterator[tuple[Key, Value]]:
+        """A config's values, after those of the files that it extends."""
+        own, inherits = list(self._own(path)), stated_names().configs.inherits
+        for key, value in own if depth < _MOST_INHERITED else ():
             spelt = text_of(value) or ""
-            base = _locate(spelt, folder, files) if spelt.endswith(_SUFFIXES) else None
-            if base and base != path:
-                yield from _read(base, command, files, depth + 1)
-    yield from _leaves(tree, ())
+            if key[0] in inherits and spelt.endswith((*_SUFFIXES, ".py")):
+                base = _locate(spelt, os.path.dirname(path), self.files)
+                yield from self.values(base, depth + 1) if base and base != path else ()
+        yield from own
+
+    def _own(self, path: str) -> Iterable[tuple[Key, Value]]:
+        if path.endswith(".py"):
+            found = self.python(path) if self.python else {}
+            return ((key_of(name), value) for name, value in found.items())
+        tree = read_config(path, self.files)
+        if isinstance(node_at(tree, "defaults"), Items):
+            return _composed(path, self.command, self.files)
+        return _leaves(tree, ()) if isinstance(tree, Table) else ()
 
 
 def _composed(path: str, command: Command, files: Files) -> Iterator[tuple[Key, Value]]:

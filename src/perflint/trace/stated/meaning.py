@@ -19,7 +19,7 @@ def loader_workers(given: Given, in_rank: bool) -> Stated | None:
     """The setting that most surely gives the workers of the job's busiest loader."""
     names = stated_names().workers
     counts = [each for each in given.entries.values() if _counts_workers(each)]
-    fitting = [each for each in counts if _shows_loader(each.key)]
+    fitting = [each for each in counts if shows_loader(each.key)]
     fitting += [each for each in counts if _is_bare_loader(each.key, given, in_rank)]
     # The code is likely to put a bare flag in the place of whichever key it has.
     on_line = [each for each in counts if each.on_line and len(each.key) == 1]
@@ -32,7 +32,10 @@ def busiest(fitting: Iterable[Stated]) -> Stated | None:
     """Of several counts of loader workers, the one that the job surely reaches."""
     names = stated_names().workers
     alike: dict[Key, list[Stated]] = {}
-    for each in filter(_is_in_reach, fitting):
+    usable = list(filter(_is_in_reach, fitting))
+    # A tag or a placeholder in a config most likely refers to another of these.
+    usable = [each for each in usable if each.on_line or _size(each) >= 0] or usable
+    for each in usable:
         words = "_".join(each.key).split("_")
         alike.setdefault(tuple(w for w in words if w not in names.stages), []).append(each)
     sections = list(alike.values())
@@ -85,13 +88,13 @@ def _overrides_training(stated: Stated) -> bool:
     return stated.on_line and not any(has_word(part, others) for part in stated.key)
 
 
-def _shows_loader(key: Key) -> bool:
+def shows_loader(key: Key) -> bool:
     return any(has_word(part, stated_names().workers.loaders) for part in key)
 
 
 def _is_bare_loader(key: Key, given: Given, in_rank: bool) -> bool:
     names, neighbours = stated_names().workers, list(given.neighbours(key))
-    if _shows_loader(key) or any(has_word(name, names.other_neighbours) for name in neighbours):
+    if shows_loader(key) or any(has_word(name, names.other_neighbours) for name in neighbours):
         return False
     is_general = all(has_word(section, names.stages) for section in key[:-1])
     return (in_rank and is_general) or any(has_word(name, names.beside) for name in neighbours)

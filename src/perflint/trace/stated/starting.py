@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import islice
 
 from perflint.core.command import Command, Setting
 from perflint.core.events import Compute, SetThreads
@@ -49,8 +50,10 @@ def keep_thread_variables(command: Command, timeline: Timeline, tracing: Tracing
             return
 
 
-def is_rank(enclosing: Iterable[Group]) -> bool:
-    return any(group.role is Role.RANKS for group in enclosing)
+def is_rank(enclosing: Sequence[Group]) -> bool:
+    """Whether a program is what each rank runs, and no tool that the rank's own code calls."""
+    own = (g for g in reversed(enclosing) if g.role is Role.RANKS or g.span.path.endswith(".py"))
+    return any(group.role is Role.RANKS for group in islice(own, 1))
 
 
 def stand_in(

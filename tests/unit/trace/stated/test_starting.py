@@ -131,3 +131,16 @@ FIT = """
 def test_ranks_run_a_command_that_the_project_installs(files, spelt):
     found = check({**files, "run.sh": f"torchrun --nproc_per_node 8 {spelt} 64"}, NODE)
     assert [f.evidence.demand for f in found if f.severity > Severity.NOTE] == [EIGHT_LOADERS]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "acme run --nproc_per_node 8 tools/fit.py 64",
+        "python -m acme.distributed.launch --gpus=0,1,2,3,4,5,6,7 tools/fit.py 64",
+        "torchrun --nproc_per_node 8 runs/first/code/tools/fit.py 64",
+    ],
+)
+def test_a_script_is_followed_under_an_unknown_launcher_and_in_a_copy(line):
+    found = check({"tools/fit.py": FIT, "run.sh": line}, NODE, ["run.sh"])
+    assert [f.evidence.demand for f in found if f.severity > Severity.NOTE] == [EIGHT_LOADERS]

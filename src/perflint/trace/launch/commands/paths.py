@@ -10,6 +10,8 @@ from perflint.project.files import Files
 from perflint.trace.launch.commands.call import Call
 from perflint.trace.launch.commands.words import Word
 
+_COPIED_PARTS = 2
+
 
 class Found(NamedTuple):
     path: str
@@ -35,7 +37,13 @@ def find_file(given: Word, call: Call, files: Files) -> Found | None:
     ending = os.path.normpath(spelt)
     matches = [] if ending.startswith("..") else files.find(ending)
     matches = [path for path in matches if _inside(path, call.cwd)] or matches
-    return Found(matches[0], matches[0][: -len(ending) - 1]) if len(matches) == 1 else None
+    if len(matches) == 1:
+        return Found(matches[0], matches[0][: -len(ending) - 1])
+    # A script may first copy the code into a folder for the run, as in `exp/a/code/tools/train.py`.
+    parts = ending.split(os.sep)
+    is_copy = len(parts) > _COPIED_PARTS and parts[0] != ".." and ending.endswith(".py")
+    copied = os.path.join(call.cwd, *parts[-_COPIED_PARTS:])
+    return Found(copied, call.cwd) if is_copy and files.is_file(copied) else None
 
 
 def find_folder(spelt: str, call: Call, files: Files) -> str | None:

@@ -64,12 +64,13 @@ def _name(vm: Interpreter, node: syntax.Name) -> Obj:
 def _attribute(vm: Interpreter, node: syntax.Attribute) -> Obj:
     at, owner, name = node
     found = vm.attribute(EVALUATORS[type(owner)](vm, owner), name, vm.span(at))
-    return vm.ranks.named(name, found)
+    return vm.ranks.named(name, vm.stated.read(node, name, found))
 
 
 def _subscript(vm: Interpreter, node: syntax.Subscript) -> Obj:
     owner, key = vm.evaluate(node.value), vm.evaluate(node.key)
-    return vm.ranks.named(string(key) or "", vm.item(owner, key, vm.span(node.at)))
+    name, found = string(key) or "", vm.item(owner, key, vm.span(node.at))
+    return vm.ranks.named(name, vm.stated.read(node, name, found))
 
 
 def _slice(vm: Interpreter, node: syntax.Slice) -> Obj:
@@ -81,7 +82,10 @@ def _call(vm: Interpreter, node: syntax.Call) -> Obj:
     function = node.function
     if not isinstance(function, syntax.Attribute):
         callee, call = vm.evaluate(function), arguments(vm, node)
-        return vm.ranks.returned(getattr(function, "name", ""), call, vm.call(callee, call))
+        name, result = getattr(function, "name", ""), vm.call(callee, call)
+        if name == "getattr":
+            result = vm.stated.read(node, string(call.get(1)) or "", result)
+        return vm.ranks.returned(name, call, result)
     receiver = vm.evaluate(function.value)
     callee = vm.attribute(receiver, function.name, vm.span(function.at))
     call = arguments(vm, node)
@@ -90,6 +94,8 @@ def _call(vm: Interpreter, node: syntax.Call) -> Obj:
         result = vm.rules.call_unknown_method(vm, receiver, function.name, callee, call)
     else:
         result = vm.call(callee, call)
+    if function.name in ("get", "pop"):
+        result = vm.stated.read(node, string(call.get(0)) or "", result)
     return vm.ranks.returned(function.name, call, result)
 
 

@@ -15,6 +15,7 @@ from perflint.trace.python.machine.objects import (
     Obj,
     Object,
     merge,
+    string,
 )
 from perflint.trace.python.machine.registry import STATEMENTS
 from perflint.trace.python.machine.store import MISSING
@@ -67,6 +68,7 @@ def assign(vm: Interpreter, target: syntax.Expr, value: Obj) -> None:
         bind(vm, target.name, _named(vm, value, target.name))
     elif isinstance(target, syntax.Attribute):
         owner = vm.evaluate(target.value)
+        vm.stated.written(target, target.name, value)
         vm.memory.setting_attribute(owner, target.name, value)
         vm.tensors.setting_attribute(target.name, value)
         if isinstance(owner, Object):
@@ -74,6 +76,7 @@ def assign(vm: Interpreter, target: syntax.Expr, value: Obj) -> None:
     elif isinstance(target, syntax.Subscript):
         owner, key = vm.evaluate(target.value), vm.evaluate(target.key)
         span = vm.span(target.at)
+        vm.stated.written(target, string(key) or "", value)
         value = vm.memory.store_at(owner, key, value, span)
         if isinstance(owner, Object):
             owner.set_item(vm, key, value, span)

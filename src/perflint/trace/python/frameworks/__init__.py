@@ -11,6 +11,7 @@ PACKAGES = {
     "stdlib.paths": "builtins",
     "stdlib.system": "builtins",
     "stdlib.forks": "builtins",
+    "stdlib.signatures": "inspect typing",
     "stdlib.command_lines": "builtins",
     "stdlib.module_loading": "builtins",
     "stdlib.functional": "builtins",

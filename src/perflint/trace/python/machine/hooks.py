@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
+    from perflint.core.command import Setting
     from perflint.core.data import Data
     from perflint.core.events import Grow, Retain
     from perflint.core.spans import Span
@@ -182,6 +183,25 @@ class Tensors(Protocol):
         """Whatever makes the same call give another result, such as gradients being off."""
 
 
+class Stated(Protocol):
+    """The counts that the job is given, for where the trace loses them."""
+
+    def read(self, node: syntax.Expr, name: str, found: Obj) -> Obj:
+        """What a look-up such as `cfg.data.workers` gives, where the trace had `found`."""
+
+    def written(self, target: syntax.Expr, name: str, value: Obj) -> None:
+        """An attribute or an item is assigned."""
+
+    def handed_over(self, callee: str, call: Call, receiver: Obj | None = None) -> None:
+        """Arguments go to code that is not followed. `callee` is dotted if it is a library's."""
+
+    def note_config(self, path: str | None) -> None:
+        """The program reads a config file. One that cannot be read may override the others."""
+
+    def note_loader(self, count: Setting) -> None:
+        """The program makes a loader."""
+
+
 @dataclass(frozen=True, slots=True)
 class Rules:
     # The language.
@@ -202,6 +222,7 @@ class Rules:
     ranks: Callable[[Interpreter], Ranks]
     memory: Callable[[Interpreter], Memory]
     tensors: Callable[[Interpreter], Tensors]
+    stated: Callable[[Interpreter], Stated]
     # The frameworks. The first loads those of a package; the others apply whatever is imported.
     load_frameworks: Callable[[str], None]
     imported: Callable[[Interpreter, str], None]  # a module of the project, by its path

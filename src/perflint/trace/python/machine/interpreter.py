@@ -44,6 +44,7 @@ class Interpreter:
         self.importer = rules.importer(self)
         self.hotness, self.ranks = rules.hotness(self), rules.ranks(self)
         self.memory, self.tensors = rules.memory(self), rules.tensors(self)
+        self.stated = rules.stated(self)
         nowhere = self.importer.blank_module()
         self.frame = Frame(nowhere, nowhere.scope)
         self.passes: list[Pass] = []  # the loops being run in this process, outermost first

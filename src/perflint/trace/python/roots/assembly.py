@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from perflint.core.command import Command
 from perflint.trace.context import Tracing
-from perflint.trace.python.calls import library_calls, modelled, unmodelled
+from perflint.trace.python.calls import handover, modelled
 from perflint.trace.python.domains.allocation.watcher import MemoryWatcher
 from perflint.trace.python.domains.data.watcher import TensorWatcher
 from perflint.trace.python.domains.hotness.watcher import HotnessWatcher
 from perflint.trace.python.domains.ranks.watcher import RankWatcher
+from perflint.trace.python.domains.stated.watcher import StatedWatcher
 from perflint.trace.python.evaluation import expressions, statements
 from perflint.trace.python.frameworks import load_frameworks
 from perflint.trace.python.frameworks.config import runner_files
@@ -26,14 +27,15 @@ RULES = Rules(
     scalar_attribute=text.attribute,
     scalar_item=text.item,
     importer=imports.Importer,
-    call_library=library_calls.call_library,
+    call_library=handover.call_library,
     apply_model=modelled.apply,
-    call_unknown=unmodelled.call_unknown,
-    call_unknown_method=unmodelled.call_method,
+    call_unknown=handover.call_unknown,
+    call_unknown_method=handover.call_method,
     hotness=HotnessWatcher,
     ranks=RankWatcher,
     memory=MemoryWatcher,
     tensors=TensorWatcher,
+    stated=StatedWatcher,
     load_frameworks=load_frameworks,
     imported=lambda vm, path: runner_files.note_use(path, vm.tracing),
     builds_in_shards=sharding.builds_in_shards,

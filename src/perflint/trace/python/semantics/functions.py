@@ -39,6 +39,7 @@ class Function(Object):
         self.owner: Class | None = None
         self.binding = "instance"  # or "static", "class" or "property"
         self.defaults: dict[str, Obj] = {}
+        self.name = node.name  # `functools.wraps` changes it
 
     @property
     def span(self) -> Span:
@@ -48,7 +49,14 @@ class Function(Object):
         return f"{self.node.name}()"
 
     def attribute(self, vm: Interpreter, name: str, span: Span) -> Obj | None:
-        return Const(self.node.name) if name in ("__name__", "__qualname__") else UNKNOWN
+        if name == "__annotations__":
+            return self.annotations(vm)
+        return Const(self.name) if name in ("__name__", "__qualname__") else UNKNOWN
+
+    def annotations(self, vm: Interpreter) -> Dictionary:
+        written = [(each.name, each.annotation) for each in self.node.parameters]
+        with vm.entering(Frame(self.module, self.scope)):
+            return Dictionary(vm, {name: vm.evaluate(node) for name, node in written if node})
 
     def default(self, vm: Interpreter, parameter: syntax.Parameter) -> Obj | None:
         """A parameter's default, worked out when it is first needed."""
@@ -91,6 +99,8 @@ class Function(Object):
         budget, timeline = vm.budget, vm.timeline
         record = budget.admit(self.node)
         if record is None:
+            if budget.exhausted:
+                vm.stated.handed_over(self.node.name, call)
             return call.unknown(f"{self.describe()} was not followed")
         if not vm.partial:
             vm.tracing.reached.add((self.module.path, self.node.at[0]))

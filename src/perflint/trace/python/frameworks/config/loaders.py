@@ -49,6 +49,15 @@ def path_in(vm: Interpreter, value: Obj, folder: str = "") -> str | None:
 
 
 def read_nodes(vm: Interpreter, path: str | None, syntax: str) -> list[Node] | Unknown:
+    documents = _documents(vm, path, syntax)
+    if not isinstance(documents, Unknown) and syntax != "flags":
+        vm.stated.note_config(path)
+    elif syntax != "json":  # which is mostly data
+        vm.stated.note_config(None)
+    return documents
+
+
+def _documents(vm: Interpreter, path: str | None, syntax: str) -> list[Node] | Unknown:
     if path is None:
         return Unknown("it is in a config file whose path is not known")
     name = os.path.basename(path)

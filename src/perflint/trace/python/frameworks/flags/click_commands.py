@@ -218,6 +218,11 @@ class _Command(Object):
         for parameter in positional:
             taken, words = words[: parameter.takes], words[parameter.takes :]
             scanned.flags.extend(Flag(f"<{parameter.name}>", [word], word) for word in taken)
+        context = vm.state(_Click).context
+        if isinstance(context, Dictionary) and not (self.commands or line.is_open):
+            # What is left over, for a command that allows extra arguments and passes them on.
+            is_plain = all(flag.name in takes or flag.name[:1] == "<" for flag in scanned.flags)
+            context.put(vm, "args", sequence(vm, words) if is_plain else UNKNOWN)
         keywords = {parameter.name: parameter.value(vm, scanned, span) for parameter in declared}
         result = (
             NONE if is_none(self.function) else vm.call(self.function, Call(span, [], keywords))
@@ -258,7 +263,7 @@ def _define(vm: Interpreter, call: Call, parent: _Command | None, is_callback: b
             parent.function = function
             return function
         command = _Command(function, None if under_typer else vm.state(_Click).take_pending())
-        own_name = (own.node.name if (own := underlying(function)) else "").replace("_", "-")
+        own_name = (own.name if (own := underlying(function)) else "").replace("_", "-")
         command.name = string(call.get(0, "name")) or own_name
         if parent is not None:
             parent.commands[command.name] = command

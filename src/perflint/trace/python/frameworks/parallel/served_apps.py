@@ -9,7 +9,7 @@ from perflint.core.values import (
 )
 from perflint.trace.context import PythonTarget
 from perflint.trace.python.domains.workers import callbacks, worker_startup
-from perflint.trace.python.frameworks.parallel.web_apps import WebApp
+from perflint.trace.python.frameworks.parallel.web_apps import WebApp, adopt
 from perflint.trace.python.machine.frames import Frame
 from perflint.trace.python.machine.interpreter import Interpreter
 from perflint.trace.python.machine.objects import Call, Obj
@@ -38,8 +38,13 @@ def serve(vm: Interpreter, target: PythonTarget, path: str) -> None:
     run_hooks(*(() if target.preloaded else _FORK_HOOKS))
     module = vm.importer.load(path, name)
     vm.importing = vm.process.waits = False
+    served: Obj = module
+    for part in attribute.partition("(")[0].split("."):
+        served = vm.attribute(served, part, span)
     if target.kind == "function" or attribute.endswith(")"):
-        _call_in(vm, module, module.own(vm, attribute.partition("(")[0]), span)
+        served = _call_in(vm, module, served, span)
+    if target.kind == "app":
+        adopt(vm, served)
     run_hooks(*(_FORK_HOOKS if target.preloaded else ()), "post_worker_init")
     if target.kind == "app":
         _before_each_task(vm, span)
@@ -81,9 +86,9 @@ def _request_of(vm: Interpreter, function: Function) -> dict[str, Obj]:
     }
 
 
-def _call_in(vm: Interpreter, module: Module, callee: Obj | None, span: Span) -> None:
+def _call_in(vm: Interpreter, module: Module, callee: Obj | None, span: Span) -> Obj:
     with vm.entering(Frame(module, module.scope)):
-        vm.call(callee or UNKNOWN, Call(span))
+        return vm.call(callee or UNKNOWN, Call(span))
 
 
 def _before_each_task(vm: Interpreter, span: Span) -> None:

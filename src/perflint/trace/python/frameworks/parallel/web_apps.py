@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -99,12 +100,23 @@ def _register(name: str) -> None:
         app = externals.construct(vm, name, call)
         if isinstance(app, externals.LibraryObject) and not name.endswith("Router"):
             _give_state(vm, app)
-        _at_start(vm, call.arg(None, "lifespan"), app)
-        for hook in exact_items(call.get(None, "on_startup")) or ():
-            _at_start(vm, hook)
+        _queue_hooks(vm, call.keywords, app)
         return app
 
     CALLS[name] = application
+
+
+def _queue_hooks(vm: Interpreter, options: Mapping[str, Obj], app: Obj) -> None:
+    _at_start(vm, options.get("lifespan", NONE), app)
+    for hook in exact_items(options.get("on_startup")) or ():
+        _at_start(vm, hook)
+
+
+def adopt(vm: Interpreter, app: Obj | None) -> None:
+    """What a server is given is an application, whichever library's wrapper built it."""
+    if isinstance(app, externals.LibraryObject) and not app.modelled and app.types[0] not in _APPS:
+        _give_state(vm, app)
+        _queue_hooks(vm, app.fields, app)
 
 
 def _give_state(vm: Interpreter, app: externals.LibraryObject) -> None:

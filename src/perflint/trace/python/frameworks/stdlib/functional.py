@@ -34,7 +34,12 @@ def _partial(vm: Interpreter, call: Call) -> Obj:
 
 @intrinsic("functools.wraps")
 def _wraps(vm: Interpreter, call: Call) -> Obj:
-    return Native(lambda vm, call: call.arg(0))
+    def rename(vm: Interpreter, use: Call) -> Obj:
+        if isinstance(wrapper := use.arg(0), Function) and (wrapped := underlying(call.arg(0))):
+            wrapper.name = wrapped.name
+        return use.arg(0)
+
+    return Native(rename)
 
 
 @intrinsic("functools.cache")
