@@ -82,7 +82,9 @@ def is_chosen(pool: NativePool) -> bool:
 
 def size_knob(process: Process) -> Knob:
     group = group_of(process)
-    key = ("size", group.count.value.origin.span or group.count.site or group.span)
+    # One command may leave several counts at their defaults.
+    written = group.count.value.origin.span or group.count.site
+    key = ("size", written or (group.span, group.count.name))
     return Knob(key, process, process.count, group.count.value, group.count)
 
 

@@ -31,6 +31,10 @@ def start_installed(
     recipe = installed.recipe
     for setting in recipe.variables():
         _export(installed, setting)
+    for pool in recipe.program.pools:
+        workers = recipe.count(pool.count, installed.framework.framework)
+        if workers and range_of(workers.value)[1] > 1:
+            _run_pool(pool.label, workers, span, timeline)
     peers = max((at_least(g.count.value) for g in enclosing if g.role is Role.RANKS), default=1)
     is_rank = peers > 1 or "LOCAL_RANK" in recipe.command.env.variables
     count = None if recipe.program.joins and is_rank else _ranks(installed)
@@ -69,10 +73,6 @@ def _run_rank(
     if program.python:
         tracing.languages.python(PythonTarget("code", program.python), command, timeline, tracing)
         return
-    for pool in program.pools:
-        count = recipe.count(pool.count, name)
-        if count and range_of(count.value)[1] > 1:
-            _run_pool(pool.label, count, span, timeline)
     if program.cache and recipe.holds(program.cache.when):
         _fill_cache(program.cache, installed, span, timeline, tracing)
     keep_thread_variables(command, timeline, tracing)
@@ -127,7 +127,7 @@ def _fill_cache(
 
 def cached_data(source: str, site: Span, cwd: str, remedy: str, tracing: Tracing) -> Data:
     """The name is that of a description, so only a declared size is the data's own."""
-    data = Data(DataKind.DATASET, site, source=source, training_data=True, remedy=remedy)
+    data = Data(DataKind.DATASET, site, source=source, remedy=remedy)
     size = tracing.files.size(source, cwd) if source else None
     if size and size.bytes and size.source == "declared":
         data.bytes, data.size_note = Const(size.bytes), f"{format_bytes(size.bytes)} declared"

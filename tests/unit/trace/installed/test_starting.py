@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import check, jobs, machine, marked, where
+from support import check, jobs, machine, marked, plans, where
 
 from perflint.core.errors import PerflintError
 from perflint.core.finding import Severity
@@ -126,7 +126,14 @@ def test_axolotl_prepares_data_on_every_cpu_of_the_host():
     line = "#SBATCH --gpus-per-node=1\n#SBATCH --cpus-per-task=8\naxolotl train c.yaml\n"
     (finding,) = warnings(line, {"c.yaml": "a: 1"})
     assert (finding.code, finding.evidence.demand) == ("CPU004", 96)
-    assert "dataset_num_proc" in finding.advice
+    assert "dataset_num_proc=8" in finding.advice
+
+
+def test_each_default_of_one_command_is_a_count_of_its_own():
+    line = "#SBATCH --gpus-per-node=8\n#SBATCH --cpus-per-task=16\naxolotl train c.yaml\n"
+    (plan,) = plans({"run.sh": line, "c.yaml": "a: 1"}, NODE)
+    changes = {each.setting: each.value for each in plan.recommended}
+    assert changes == {"dataset_num_proc": 16, "dataloader_num_workers": 1}
 
 
 @pytest.mark.parametrize(
@@ -154,17 +161,14 @@ def test_megatron_loads_in_one_rank_of_each_tensor_parallel_group(size, expected
     assert demands(f"torchrun --nproc-per-node 8 pretrain_gpt.py {flags}") == expected
 
 
-@pytest.mark.parametrize(
-    "config", ["absent.yaml", '"$RECIPE"', "c.yaml $EXTRA_ARGS", "broken.yaml"]
-)
+@pytest.mark.parametrize("config", ["absent.yaml", '"$RECIPE"', "broken.yaml"])
 def test_an_unread_config_leaves_the_job_incomplete(config):
     files = {
         "run.sh": f"llamafactory-cli train {config}",
-        "c.yaml": "dataloader_num_workers: 64",
         "broken.yaml": "a: [",
     }
     (job,) = jobs(files, NODE)
-    assert "dataloader_num_workers is not known" in incomplete(job).gaps[0].reason
+    assert any("dataloader_num_workers is not known" in gap.reason for gap in incomplete(job).gaps)
     assert check(files, NODE) == []
 
 
@@ -182,6 +186,11 @@ def test_mim_reads_a_python_config():
 def test_each_yolo_rank_keeps_the_cache(cache, expected):
     line = f"yolo train data=a.yaml device=[0,1,2,3] cache={cache}"
     assert demands(line, {"a.yaml": "path: x"}, sizes={"a.yaml": {"size": "300 GB"}}) == expected
+
+
+def test_a_cache_of_unknown_size_is_a_note():
+    found = check({"run.sh": "yolo train data=a.yaml device=0,1 cache=ram"}, NODE)
+    assert [(finding.code, finding.severity) for finding in found] == [("MEM003", Severity.NOTE)]
 
 
 LOADER = "import torch\nfor _ in torch.utils.data.DataLoader([], num_workers=2):\n    pass\n"

@@ -1,6 +1,7 @@
 """Library mechanisms that need code: each module registers the names that it stands for."""
 
 import importlib
+import re
 
 # Each module, and the packages for whose names it stands.
 PACKAGES = {
@@ -27,6 +28,8 @@ PACKAGES = {
     "parallel.thread_limits": "threadpoolctl",
     "parallel.dask_schedulers": "dask distributed",
     "parallel.submitit_jobs": "submitit",
+    "clouds.modal_apps": "modal",
+    "clouds.sagemaker_jobs": "sagemaker",
     "parallel.emcee_samplers": "emcee",
     "parallel.spark_sessions": "pyspark",
     "parallel.web_apps": "celery fastapi flask starlette uvicorn",
@@ -40,6 +43,8 @@ PACKAGES = {
     "data.arrow_files": "pyarrow",
     "data.xarray_files": "xarray",
     "training.torch_state": "torch transformers accelerate",
+    "training.torch_launch": "torch",
+    "training.composer_trainer": "composer",
     "training.jax_programs": "jax",
     "training.lightning_trainer": "lightning",
     "training.numba_kernels": "numba",
@@ -51,7 +56,7 @@ PACKAGES = {
     "config.dotenv_calls": "dotenv",
     "config.dynaconf_settings": "dynaconf",
     "config.gin_bindings": "gin",
-    "config.hydra_apps": "hydra",
+    "config.hydra_apps": "hydra nemo",
     "config.ini_parsers": "configparser",
     "config.loaders": "json oyaml ruamel ruamel_yaml toml tomli tomlkit tomllib yaml",
     "config.mmengine_configs": "mmcv mmengine",
@@ -66,6 +71,7 @@ PACKAGES = {
     "options.argparse_flags": "argparse",
     "flags.absl_flags": "absl tensorflow ml_collections",
     "flags.click_commands": "click rich_click typer",
+    "flags.detectron_flags": "detectron2",
     "flags.lightning_cli": "lightning pytorch_lightning",
     "flags.nested_parser": "jsonargparse",
     "flags.option_parser": "optparse",
@@ -74,7 +80,13 @@ PACKAGES = {
     "pyrallis simple_parsing transformers trl tyro",
     "flags.usage_text": "docopt getopt",
 }
+_MODAL_FUNCTION = re.compile(r"^@\w+\.(function|cls|local_entrypoint)\(", re.MULTILINE)
 _loaded: set[str] = set()
+
+
+def is_hosted_app(text: str) -> bool:
+    """Whether a service runs a file's functions, though its top level calls none."""
+    return ("modal" in text or "@app.function(" in text) and bool(_MODAL_FUNCTION.search(text))
 
 
 def load_frameworks(package: str) -> None:

@@ -8,6 +8,7 @@ import re
 from perflint.core.errors import Unreadable
 from perflint.project.console_scripts import console_scripts
 from perflint.project.files import Files
+from perflint.trace.python.frameworks import is_hosted_app
 from perflint.trace.python.frameworks.config.runner_files import is_runner_config
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.parsing.tree_cache import load_outline
@@ -31,6 +32,8 @@ def is_script(path: str, files: Files) -> bool:
         return True
     in_package = files.is_package(os.path.dirname(path))
     try:
+        if is_hosted_app(files.text(path)):
+            return True
         if not (_ACTS_IN_PACKAGE if in_package else _ACTS).search(files.text(path)):
             return False
     except Unreadable:
