@@ -1,8 +1,7 @@
 # Named hardware for `--hardware NAME`, and for the instance types in job specs.
 # Each row is [physical cores, logical CPUs, GiB of memory, GPUs, the GPU's model].
 
-- source: >-
-    EC2 instance-type data shipped in moto 5.2.7
+- source: EC2 instance-type data shipped in moto 5.2.7
   machines:
     aws-p3dn.24xlarge: [48, 96, 768, 8, V100 32 GB]
     aws-p4d.24xlarge: [48, 96, 1152, 8, A100 40 GB]
@@ -61,6 +60,28 @@
     aws-c6i.32xlarge: [64, 128, 256, 0]
     aws-c7a.8xlarge: [32, 32, 64, 0]
     aws-c7g.16xlarge: [64, 64, 128, 0]
+    aws-m5.large: [1, 2, 8, 0]
+    aws-m5.xlarge: [2, 4, 16, 0]
+    aws-m5.2xlarge: [4, 8, 32, 0]
+    aws-m5.4xlarge: [8, 16, 64, 0]
+    aws-m5.8xlarge: [16, 32, 128, 0]
+    aws-m5.12xlarge: [24, 48, 192, 0]
+    aws-m5.16xlarge: [32, 64, 256, 0]
+    aws-m5.24xlarge: [48, 96, 384, 0]
+    aws-c5.large: [1, 2, 4, 0]
+    aws-c5.xlarge: [2, 4, 8, 0]
+    aws-c5.2xlarge: [4, 8, 16, 0]
+    aws-c5.4xlarge: [8, 16, 32, 0]
+    aws-c5.9xlarge: [18, 36, 72, 0]
+    aws-c5.12xlarge: [24, 48, 96, 0]
+    aws-c5.18xlarge: [36, 72, 144, 0]
+    aws-c5.24xlarge: [48, 96, 192, 0]
+
+- source: EC2 instance-type data shipped in moto 5.0.0
+  machines:
+    aws-p3.2xlarge: [4, 8, 61, 1, V100 16 GB]
+    aws-p3.8xlarge: [16, 32, 244, 4, V100 16 GB]
+    aws-p3.16xlarge: [32, 64, 488, 8, V100 16 GB]
 
 - source: >-
     A copy of Google Cloud's table of GPU machine types for inference (Gemini Enterprise Agent Platform); cores

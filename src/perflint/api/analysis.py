@@ -23,6 +23,7 @@ from perflint.trace.roots import Root, Survey, SurveyRole, outermost
 
 if TYPE_CHECKING:
     from perflint.api.pool import Pool
+    from perflint.api.postponing import Postponing
 
 Progress = Callable[[int, int], None]
 Traced = list[tuple[Task, Outcome]]
@@ -56,6 +57,7 @@ class Project:
         self.files = Files(self.root, blobs=blobs, listing=targets.listing)
         self._results = Results(self.files)
         self._pool: Pool | None = None
+        self.postponing: Postponing | None = None
         self._setups: dict[str | None, list[Setup]] = {}
 
     def analyse(self, extra: Extra, overlay: Mapping[str, str]) -> Analysis:
@@ -108,6 +110,8 @@ class Project:
         outcomes = [self._results.get(task) for task in tasks]
         if any(o is None and task.setup for o, task in zip(outcomes, tasks, strict=True)):
             self._revise(tasks, outcomes)
+        if self.postponing:
+            outcomes = self.postponing.with_stand_ins(tasks, outcomes)
         missing = [number for number, outcome in enumerate(outcomes) if outcome is None]
         if missing:
             from perflint.api.pool import Pool
@@ -118,7 +122,10 @@ class Project:
             for number, outcome in zip(missing, fresh, strict=True):
                 self._results.put(tasks[number], outcome)
                 outcomes[number] = outcome
-        return [(task, outcome) for task, outcome in zip(tasks, outcomes, strict=True) if outcome]
+        traced = [(task, outcome) for task, outcome in zip(tasks, outcomes, strict=True) if outcome]
+        if self.postponing:
+            self.postponing.remember(traced)
+        return traced
 
     def _revise(self, tasks: Sequence[Task], outcomes: list[Outcome | None]) -> None:
         """Fills in the outcomes that rest on no part of a module that an edit has changed."""

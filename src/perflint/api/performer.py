@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 
 from perflint.api import records
@@ -12,6 +13,7 @@ from perflint.api.tasks import Outcome, Parts, Setup, Task, is_debugging
 from perflint.core.errors import PerflintError, Unreadable
 from perflint.core.finding import Finding
 from perflint.core.incomplete import incomplete
+from perflint.hardware.profiles import name_of
 from perflint.models.catalogue import Catalogue
 from perflint.project.files import Files, Record
 from perflint.trace import jobs
@@ -81,7 +83,9 @@ def _judged(task: Task, tracing: Tracing) -> Outcome:
     if task.extra != "jobs" and tracing.jobs:
         from perflint.advice.review import review
 
-        findings = [finding for job in tracing.jobs for finding in review(job, tracing.files)]
+        for job in tracing.jobs:
+            machines = (name_of(job.resources.hardware),)  # its spec may name its own
+            findings += [replace(found, machines=machines) for found in review(job, tracing.files)]
     whole = [job for job in tracing.jobs if not job.partial]
     outcome = Outcome({}, {}, findings=tuple(findings), job_count=len(whole))
     outcome = outcome._replace(incomplete=tuple(filter(None, map(incomplete, whole))))
