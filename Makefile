@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 REAL := $(VENV)/conformance
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo evidence fuzz ecosystem conformance bench test integration lint docs clean
+.PHONY: demo evidence fuzz ecosystem conformance differential bench test integration lint docs clean
 
 demo: $(VENV)/.run
 	$(BIN)/perflint check docs/examples --hardware docs/examples/cluster.yaml --exit-zero
@@ -25,13 +25,18 @@ bench: $(VENV)/.dev
 conformance: $(REAL)/.installed
 	$(REAL)/bin/pytest -q -rs -o pythonpath='tests tests/conformance' tests/conformance $(ARGS)
 
+# Runs programs before and after fixing them. Those in Julia need it on the PATH, or JULIA.
+JULIA ?= julia
+differential: $(REAL)/.installed
+	JULIA='$(JULIA)' $(REAL)/bin/pytest -q -rs tests/differential $(ARGS)
+
 # Runs each rule's examples on the real libraries, as docs/evidence.md describes. ARGS=GC004 runs
 # one rule, and EVIDENCE_PYTHON names an interpreter that has the libraries already.
-JULIA ?= julia
 EVIDENCE_VENV := .venv-evidence
-evidence: $(VENV)/.run $(if $(EVIDENCE_PYTHON),,$(EVIDENCE_VENV)/.installed)
+evidence: $(VENV)/.dev $(if $(EVIDENCE_PYTHON),,$(EVIDENCE_VENV)/.installed)
 	PYTHONPATH=tests $(BIN)/python -m evidence --julia '$(JULIA)' \
 		--python '$(or $(EVIDENCE_PYTHON),$(EVIDENCE_VENV)/bin/python)' $(ARGS)
+	$(if $(filter-out fixes -%,$(ARGS)),,JULIA='$(JULIA)' $(BIN)/pytest -q -rs tests/differential -k julia)
 
 $(EVIDENCE_VENV)/.installed: tests/evidence/requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 11) and "DGL 1.1.3 needs Python 3.11: set PYTHON=")'

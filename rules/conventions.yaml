@@ -278,3 +278,34 @@ conventions:
     means: a value without a graph
     effect: A network that returns it gives results without a graph.
     words: [argmax, item, numpy, tolist, long, int, bool]
+
+  # What a fix must know of the code around it
+  pool_size:
+    means: the size of a pool of threads or workers
+    effect: A fix may change a count that is also given to a variable or a keyword of this name.
+    pattern: \w*(numthreads|maxthreads|maximumthreads)|(dataloader|train|val|eval)?(numworkers|maxworkers|njobs|numproc|nthreads?|processes)
+    examples: [MKL_NUM_THREADS, num_workers, n_jobs, dataloader_num_workers]
+  sized_by_a_count:
+    means: a call that makes or resizes a pool
+    effect: A fix may change a count that is also given to it.
+    match: last
+    words: [pool, pool_executor, num_threads, interop_threads, threadpool_limits]
+  holds_no_graph:
+    means: a member of a tensor or a list that gives no autograd graph
+    effect: A fix may detach a total that is used in this way.
+    words: [item, detach, tolist, data, shape, size, dtype, device, ndim, numel, append, extend, clear]
+  records_a_value:
+    means: a call that prints, logs or converts a value
+    effect: A fix may detach a total that is given to it.
+    words: [print, float, int, bool, str, repr, len, format, isinstance, info, debug, warning, error, log, log_dict,
+            log_metric, log_metrics, add_scalar, add_scalars, set_postfix, set_description, write]
+  reduction:
+    means: a Julia function that reads an array at once, and returns nothing that refers to it
+    effect: A fix may give it a view in place of a copy.
+    words: [sum, prod, maximum, minimum, extrema, mean, std, var, median, norm, dot, count, any, all, argmax, argmin,
+            findmax, findmin, length, cor, cov, logsumexp]
+  writes_nothing:
+    means: another Julia function that changes no array
+    effect: A view may be in use while it is called.
+    words: [abs, abs2, sqrt, exp, log, log1p, sin, cos, tanh, min, max, clamp, size, axes, eachindex, enumerate, zip,
+            pairs, isnan, isfinite, float, round, floor, ceil, zero, one, println, print]

@@ -7,10 +7,12 @@ from perflint.advice.edits.amount import Amount, amount_of
 from perflint.advice.edits.counts import added_argument, capped, filled, rewritten
 from perflint.advice.edits.launchers import with_directive
 from perflint.advice.edits.limits import added_limit
-from perflint.advice.edits.option import Option, together
+from perflint.advice.edits.option import Option, guarded, together
 from perflint.advice.edits.python_module import python_module
 from perflint.advice.edits.repairs import repaired
 from perflint.advice.edits.source import holds
+from perflint.advice.safety.objection import with_caution
+from perflint.advice.safety.screening import screened, why_kept
 from perflint.advice.solver import Change, Grant, Solution
 from perflint.advice.wording import describe_change, describe_grant, describe_repair
 from perflint.checks.budget import cpu_budget
@@ -18,6 +20,7 @@ from perflint.checks.cpu.ineffective_setting import Fault
 from perflint.checks.knobs import CPU_COUNTS, Knob, asked
 from perflint.checks.overlap import group_of
 from perflint.core.command import Why
+from perflint.core.finding import Guard
 from perflint.core.spans import Span
 from perflint.core.values import Basis, Const, at_least, number_of, text_of
 from perflint.project.files import Files
@@ -29,27 +32,35 @@ class Recommendation(NamedTuple):
     current: float | str | None
     value: int | None
     action: str  # as a sentence
-    options: tuple[Option, ...]  # best first
+    options: tuple[Option, ...]  # those whose preconditions hold, best first
+    withheld: str = ""  # why there is none that can be trusted
 
 
 def for_change(change: Change, solution: Solution, files: Files) -> Recommendation:
-    knob, amount = change.knob, amount_of(change)
+    knob, amount = change.knob, amount_of(change, solution)
     entry = knob.ignored()
     if entry is not None and entry.why not in (Why.OTHER_LIBRARY, Why.OVERRIDDEN):
         if change.value == asked(entry):
             amount = Amount(change.value, trusted=True)
         others = () if knob.setting else added_limit(knob, amount, files)
-        options = (*repaired(entry, amount, files), *others)
+        found = screened([*repaired(entry, amount, files), *others], files)
         name, action = entry.meant or entry.setting.name, describe_repair(entry, change.value)
-        return Recommendation(name, entry.statement, knob.amount, change.value, action, options)
+        if found.objection and found.options:
+            action = f"{found.options[0].describe()}, and leave {name}, as {found.objection}"
+        else:
+            action = with_caution(action, found.objection)
+        return Recommendation(name, entry.statement, knob.amount, change.value, action, *found[:2])
     if knob.setting is None:
-        options = tuple(added_limit(knob, amount, files))
+        found = screened(added_limit(knob, amount, files), files)
         name, span = knob.name, knob.span
-        if options:
-            name, span = options[0].setting, options[0].edits[-1].span
+        if found.options:
+            name, span = found.options[0].setting, found.options[0].edits[-1].span
+        action = with_caution(describe_change(change, knob.name), found.objection)
+        return Recommendation(name, span, knob.amount, change.value, action, *found[:2])
+    if reason := why_kept(knob, files):
         action = describe_change(change, knob.name)
-        return Recommendation(name, span, knob.amount, change.value, action, options)
-    return _for_written(change, solution, files)
+        return Recommendation(knob.name, knob.span, knob.amount, change.value, action, (), reason)
+    return _for_written(change, amount, list(solution.demand.knobs()), files)
 
 
 def for_grant(grant: Grant, files: Files) -> Recommendation:
@@ -73,54 +84,62 @@ def for_fault(fault: Fault, files: Files) -> Recommendation:
         value = budget.threads_each(sharers)
         declared = budget.limit is not None or process.resources.hardware.source != "probe"
         amount = Amount(value, declared)
-    options = tuple(repaired(entry, amount, files))
+    options = repaired(entry, amount, files)
     winner = fault.pool.setting if fault.pool and entry.why is Why.OVERRIDDEN else None
     if winner is not None and winner.site is not None and value:
-        options = tuple(rewritten([winner.site], Amount(value, trusted=True), True, files))
+        options = rewritten([winner.site], Amount(value, trusted=True), True, files)
+        options = guarded(options, Guard("count", winner.name, winner.site, (winner.site,)))
     if entry.cap is not None:
         value = at_least(entry.cap.value, 1)
         declared = process.resources.hardware.source != "probe"
-        options = tuple(rewritten([entry.statement], Amount(value, declared), False, files))
+        options = rewritten([entry.statement], Amount(value, declared), False, files)
+        at = entry.statement
+        options = guarded(options, Guard("count", entry.setting.name, at, (at,)))
     current = fault.pool.amount if fault.pool else text_of(entry.setting.value)
     name, action = entry.meant or entry.setting.name, describe_repair(entry, value)
-    return Recommendation(name, entry.statement, current, value, action, options)
+    found = screened(options, files)
+    action = with_caution(action, found.objection)
+    return Recommendation(name, entry.statement, current, value, action, *found[:2])
 
 
-def _for_written(change: Change, solution: Solution, files: Files) -> Recommendation:
-    """A count is changed at its origin, unless that must keep its value."""
+def _for_written(change: Change, amount: Amount, knobs: list[Knob], files: Files) -> Recommendation:
+    """A count is changed at its origin if it sizes nothing else, and otherwise where it is used."""
     knob, setting = change.knob, change.knob.setting
     assert setting is not None
-    amount, origin = amount_of(change), setting.value.origin
-    knobs = solution.demand.knobs()
-    sites = _sites(knob, knobs)
+    origin, sites = setting.value.origin, _sites(knob, knobs)
     as_text = isinstance(setting.value, Const) and isinstance(setting.value.value, str)
     name, span = knob.name, knob.span
+    if not sites and origin.span and (module := python_module(origin.span.path, files)):
+        sites = module.entries_named(setting.name)
+
+    def written_at(spans: list[Span], options: Iterable[Option]) -> Iterator[Option]:
+        return guarded(options, *(Guard("count", setting.name, at, tuple(sites)) for at in spans))
+
     options: list[Option] = []
     if origin.span is not None and origin.editable and [origin.span] != sites:
-        module = python_module(origin.span.path, files) if origin.label.isupper() else None
-        passed, other_uses = module.uses_of(origin.label) if module else ([], [])
-        if _must_stay(knob, knobs) or any(use not in sites for use in passed):
-            if not sites and len(other_uses) == 1:
-                sites, as_text = other_uses, False
+        options += written_at([origin.span], rewritten([origin.span], amount, False, files))
+        is_shared = _must_stay(knob, knobs)
+        if is_shared or screened(options, files).objection:
             name, span = setting.name, sites[0] if sites else span
-            options += rewritten(sites, amount, as_text, files)
-        else:
-            options += rewritten([origin.span], amount, False, files)
-            options += _bounded(sites, amount, as_text, files)
+            options = [] if is_shared else options
+        if is_shared:
+            options += written_at(sites, rewritten(sites, amount, as_text, files))
+        options += written_at(sites, _bounded(sites, amount, as_text, files))
     elif origin.span is None and origin.parents:
-        options += _bounded(sites, amount, as_text, files)
-    if not options and name == knob.name:
-        options += rewritten(sites, amount, as_text, files)
+        options += written_at(sites, _bounded(sites, amount, as_text, files))
+    options += written_at(sites, rewritten(sites, amount, as_text, files))
     if setting.blank is not None and knob.pool is None:
         options += filled(setting.blank, amount, files)
     elif setting.site is None and knob.pool is None:
         options += added_argument(group_of(knob.process).span, setting.name, amount, files)
-    # With no workers a loader refuses the options that concern them, and one task needs more CPUs.
-    complete = change.value > 0 and not change.merges
-    trusted = (found._replace(trusted=found.trusted and complete) for found in options)
+    found = screened(options, files)
+    if change.value < 1:
+        found = found._replace(options=(), withheld="with no workers a loader refuses some options")
     current = number_of(setting.value) or knob.amount
     action = describe_change(change, name)
-    return Recommendation(name, span, current, change.value, action, tuple(trusted))
+    if found.objection and not found.options:
+        action = with_caution(action, found.objection)
+    return Recommendation(name, span, current, change.value, action, *found[:2])
 
 
 def _sites(knob: Knob, knobs: Iterable[Knob]) -> list[Span]:

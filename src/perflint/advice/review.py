@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
-from perflint.advice.edits.option import together
+from perflint.advice.edits.option import joined
 from perflint.advice.solver import Solution, Step, solve
-from perflint.advice.wording import advice_for
+from perflint.advice.wording import advice_for, describe_lack
 from perflint.checks.cpu.ineffective_setting import Fault, fault_finding
 from perflint.checks.labels import related
 from perflint.checks.merge import merge
@@ -22,8 +21,6 @@ from perflint.project.files import Files
 if TYPE_CHECKING:
     from perflint.advice.recommendations import Recommendation
 
-MOST_FIXES = 6
-
 
 def review(job: Job, files: Files) -> list[Finding]:
     if not (job.body.events or job.body.groups):
@@ -32,7 +29,7 @@ def review(job: Job, files: Files) -> list[Finding]:
     solution = solve(root)
     findings = [_overrun_finding(solution, step, files) for step in solution.steps]
     findings += [_fault_finding(fault, files) for fault in solution.other_faults()]
-    findings += check_all(root)
+    findings += filter(None, (_vetted(finding, files) for finding in check_all(root)))
     if findings and (reason := why_elsewhere(root)):
         findings = [demoted(finding, reason) for finding in findings]
     return merge(findings)
@@ -56,8 +53,11 @@ def _overrun_finding(solution: Solution, step: Step, files: Files) -> Finding:
                 replace(finding, primary=origin), finding.primary._replace(span=site.span)
             )
     first = changes[0] if changes and step.grant is None else None
-    advice = advice_for([recommendation.action for recommendation in steps], first)
-    return replace(finding, advice=advice, fixes=_fixes(steps))
+    actions = [recommendation.action for recommendation in steps]
+    if step.lacking:
+        finding = replace(finding, withheld="no count of workers or threads makes it fit")
+        return replace(finding, advice=advice_for([*actions, describe_lack(step)], first))
+    return _with_fix(replace(finding, advice=advice_for(actions, first)), steps)
 
 
 def _led_by(finding: Finding, primary: Label) -> Finding:
@@ -69,11 +69,21 @@ def _fault_finding(fault: Fault, files: Files) -> Finding:
     from perflint.advice.recommendations import for_fault
 
     step = for_fault(fault, files)
-    fixes = _fixes([step])
-    return replace(fault_finding(fault), advice=step.action, fixes=fixes)
+    return _with_fix(replace(fault_finding(fault), advice=step.action), [step])
 
 
-def _fixes(steps: list[Recommendation]) -> tuple[Fix, ...]:
-    parts = [[option for option in step.options if option.trusted] for step in steps]
-    options = islice(together([part for part in parts if part]), MOST_FIXES)
-    return tuple(dict.fromkeys(Fix(found.summary, found.safe, found.edits) for found in options))
+def _with_fix(finding: Finding, steps: list[Recommendation]) -> Finding:
+    """One fix, so that the edit which a finding names is the one that is made."""
+    best = [next((option for option in step.options if option.trusted), None) for step in steps]
+    if not steps or None in best:
+        return replace(finding, withheld=next((s.withheld for s in steps if s.withheld), ""))
+    whole = joined(list(filter(None, best)))
+    return replace(finding, fixes=(Fix(whole.summary, whole.safe, whole.edits, whole.guards),))
+
+
+def _vetted(finding: Finding, files: Files) -> Finding | None:
+    if not finding.fixes and finding.code not in ("GC005", "GC008"):  # their words may do harm too
+        return finding
+    from perflint.advice.safety.code_edits import vetted
+
+    return vetted(finding, files)

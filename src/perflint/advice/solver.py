@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from perflint.advice.work import is_indivisible
 from perflint.checks.budget import CpuBudget, cpu_budget, memory_budget
 from perflint.checks.cpu.ineffective_setting import Fault, faults
 from perflint.checks.cpu_demand import CpuDemand, Moment
@@ -58,6 +59,7 @@ class Step:
     overrun: Overrun
     keys: list[Hashable]
     grant: Grant | None = None
+    lacking: int = 0  # the CPUs that it needs with every count at its least, if there are fewer
 
 
 @dataclass(slots=True)
@@ -107,9 +109,9 @@ def _solve_scope(solution: Solution, scope: Scope) -> None:
     while overrun := worst_overrun(demand, scope, caps):
         if _launches_once(solution, overrun) or _lifts_limit(solution, overrun):
             return
-        _record(solution, Step(overrun, _lower(solution, overrun, scope.budget)))
-        if overrun.moment.threads(caps) > scope.budget.ceiling:
-            solution.fits = False
+        step = _record(solution, Step(overrun, _lower(solution, overrun, scope.budget)))
+        if (least := overrun.moment.threads(caps)) > scope.budget.ceiling:
+            solution.fits, step.lacking = False, least * scope.replicas
             return
     for overrun in wide_pools(demand, scope, caps):
         _record(solution, Step(overrun, _lower(solution, overrun, scope.budget)))
@@ -120,15 +122,16 @@ def _solve_scope(solution: Solution, scope: Scope) -> None:
             return
 
 
-def _record(solution: Solution, step: Step) -> None:
+def _record(solution: Solution, step: Step) -> Step:
     """Add a step, or join it to an earlier one with the same cause."""
     cause = step.overrun.cause
     for earlier in solution.steps:
         first = earlier.overrun.cause
         if cause and first and (cause.key in earlier.keys or _both_unlimited(cause, first)):
             earlier.keys += step.keys
-            return
+            return earlier
     solution.steps.append(step)
+    return step
 
 
 def _both_unlimited(first: Knob, second: Knob) -> bool:
@@ -232,7 +235,7 @@ def _meant(pool: Knob) -> int:
 def _with_smaller_groups(moment: Moment, caps: Caps, target: int) -> Caps:
     knobs = [knob for knob, _ in moment.knobs(caps)]
     pools = [knob for knob in knobs if knob.pool]
-    tiers = _tiers(knob for knob in knobs if not knob.pool)
+    tiers = _tiers(knob for knob in knobs if not knob.pool and not is_indivisible(knob.process))
 
     def fits(trial: Caps) -> bool:
         return moment.threads(trial) <= target
@@ -273,6 +276,7 @@ def _fit_memory(solution: Solution, root: Process) -> None:
     if not memory_of(root, solution.caps):
         return
     sizes = [size_knob(process) for process in root.walk() if process.count > 1]
+    sizes = [size for size in sizes if not is_indivisible(size.process)]
     for size in sorted(sizes, key=adjustability, reverse=True):
         _fit_copies(solution, root, size)
 

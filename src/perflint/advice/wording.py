@@ -1,7 +1,8 @@
 """Says what to change, in the terms of the library and the setting concerned."""
 
 from perflint.advice.edits.source import Language, language_of
-from perflint.advice.solver import Change, Grant
+from perflint.advice.solver import Change, Grant, Step
+from perflint.advice.work import is_fan_out, is_indivisible
 from perflint.checks.knobs import SETTING_NAME, Knob, asked
 from perflint.core.command import Ineffective, Why
 from perflint.core.job import Role
@@ -16,6 +17,14 @@ def advice_for(actions: list[str], first: Change | None) -> str:
     parent = first.knob.process.parent if first and not first.knob.pool else None
     per = f"the count is per {parent.multiplier().noun}; " if parent and parent.copies > 1 else ""
     return per + "; and ".join(dict.fromkeys(actions))
+
+
+def describe_lack(step: Step) -> str:
+    groups = [knob.process for knob, _ in step.overrun.moment.knobs({}) if not knob.pool]
+    more = f"give the job at least {plural(step.lacking, 'CPU')}"
+    if kept := next(filter(is_indivisible, groups), None):
+        return f"{more}, since its {kept.members(kept.count)} are part of the experiment"
+    return f"start fewer of these at a time, or {more}"
 
 
 def describe_grant(grant: Grant) -> str:
@@ -47,6 +56,11 @@ def _action(change: Change, name: str) -> str:
     if change.merges:
         cure = f"set {name} to 1, with the CPUs of all {knob.amount}"
         return f"every task starts a rank for each GPU; {cure}"
+    if knob.pool is None and is_fan_out(knob.process):
+        how = (
+            "a pool" if language_of(knob.span.path).is_code else f"`xargs -P {value}` or `wait -n`"
+        )
+        return f"run at most {knob.process.members(value)} at a time, with {how}, and keep them all"
     if knob.pool is None and value == 0:
         return f"set {name}=0, as no CPU is left for workers, or give the job more CPUs"
     if not SETTING_NAME.fullmatch(name):

@@ -6,13 +6,46 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from perflint.advice.fixing import Change
+from perflint.advice.edits.applying import spliced, splices
+from perflint.advice.edits.source import Source
+from perflint.core.events import Edit
 from perflint.core.own_files import shown_path
+from perflint.project.files import Files
+
+
+class Change(NamedTuple):
+    path: str
+    before: bytes
+    after: bytes
+    old_text: str
+    new_text: str
 
 
 class _Refused(Exception):
     pass
+
+
+def change_of(path: str, old_text: str, new_text: str) -> Change:
+    """In the file's own encoding and line ends. Raises Unreadable."""
+    real = os.path.realpath(path)
+    files = Files(os.path.dirname(real))
+    if files.is_file(real) and files.text(real) == old_text:
+        return Change(path, files.raw(real), files.encode(real, new_text), old_text, new_text)
+    # The text is an editor's, or the file has changed since: `write` will leave it alone.
+    before, after = (text.encode(errors="surrogatepass") for text in (old_text, new_text))
+    return Change(path, before, after, old_text, new_text)
+
+
+def edited(edits: Iterable[Edit]) -> list[Change]:
+    """What some edits make of the files on disk. Raises Unreadable or Conflict."""
+    given, changes = list(edits), []
+    for path in dict.fromkeys(edit.span.path for edit in given):
+        real = os.path.realpath(path)
+        text = Files(os.path.dirname(real)).text(real)
+        changes.append(change_of(path, text, spliced(text, splices(Source(path, text), given))))
+    return changes
 
 
 def write(changes: Iterable[Change]) -> list[str]:

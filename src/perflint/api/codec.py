@@ -4,7 +4,7 @@ from typing import Any
 
 from perflint.core.cost import Cost, Estimate, Unit
 from perflint.core.events import Edit
-from perflint.core.finding import Evidence, Finding, Fix, Label, Severity
+from perflint.core.finding import Evidence, Finding, Fix, Guard, Label, Severity
 from perflint.core.incomplete import Incomplete
 from perflint.core.job import Cause, Gap
 from perflint.core.spans import Span
@@ -52,4 +52,8 @@ def _label(fields: list[Any]) -> Label:
 
 def _fix(fields: list[Any]) -> Fix:
     edits = tuple(Edit(Span(*edit[0]), *_frozen(edit[1:])) for edit in fields[2])
-    return Fix(fields[0], fields[1], edits, *_frozen(fields[3:]))
+    guards = tuple(
+        Guard(kind, name, Span(*place), tuple(Span(*site) for site in sites))
+        for kind, name, place, sites in fields[3]
+    )
+    return Fix(fields[0], fields[1], edits, guards)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from perflint.api.analysis import Analysis, Progress, Project
 from perflint.api.configuration import Configuration
+from perflint.api.fixes import held_to_all_readers, readings
 from perflint.api.targets import Targets, for_command, gather
 from perflint.api.tasks import Extra
 from perflint.api.unsaved import CommandLine, with_plain_line_ends
@@ -19,6 +20,7 @@ from perflint.core.incomplete import Incomplete
 from perflint.core.report import Report
 from perflint.hardware.profiles import Choice, name_of
 from perflint.project.disk import is_within
+from perflint.project.files import Files
 
 if TYPE_CHECKING:
     from perflint.advice import fixing
@@ -120,15 +122,18 @@ class Session:
         from perflint.advice import fixing
 
         def analyse(overlay: Mapping[str, str]) -> fixing.Analysis:
-            analyses = self._analyse("plans", overlay)
-            return fixing.Analysis(self._findings(analyses), _plans(analyses), _skipped(analyses))
+            analyses = self._analyse("", overlay)
+            return fixing.Analysis(self._findings(analyses), readings(analyses))
 
-        return fixing.fix(list(filter(only, self.check().findings)), analyse, unsafe)
+        return fixing.fix(list(filter(only, self.check().findings)), analyse, self._files, unsafe)
 
     def text(self, path: str) -> str:
         """A checked file's text, as spans count it. Raises Unreadable."""
+        return self._files(path).text(path)
+
+    def _files(self, path: str) -> Files:
         around = [project for project in self._projects if is_within(path, project.root)]
-        return max(around or self._projects, key=lambda project: project.root).files.text(path)
+        return max(around or self._projects, key=lambda project: project.root).files
 
     def _analyse(self, extra: Extra = "", overlay: Mapping[str, str] | None = None) -> _Analyses:
         texts = {**self._unsaved, **(overlay or {})}
@@ -192,6 +197,7 @@ class Session:
             from perflint.api.runner_rule import demote_runner_findings
 
             findings += demote_runner_findings(on_runner, project.run)
+        findings = held_to_all_readers(findings, project, analysis.traced)
         if self._is_command:  # a fix is checked against all the jobs of a file, and this is one
             findings = [replace(finding, fixes=()) for finding in findings]
         root = project.root

@@ -6,10 +6,13 @@ from dataclasses import replace
 
 from perflint.cli.terminal import complain
 from perflint.core.finding import Finding
+from perflint.core.job import Cause
 from perflint.core.own_files import shown_path
 from perflint.core.report import Report
 from perflint.core.units import plural
 from perflint.project.disk import is_within
+from perflint.project.files import Files
+from perflint.project.kinds import Kind, kind_of
 from perflint.report import baseline
 from perflint.settings import Settings, load_settings
 
@@ -27,20 +30,47 @@ class Baselines:
         self._nested = nested
         self._settings = settings
         self._named = named and os.path.abspath(named)
+        self._files = Files(report.root)
+        self._near_unseen: set[str] | None = None
         self._by_folder: dict[str, str | None] = {}
 
-    def new_findings(self) -> list[Finding]:
+    def new_findings(self, recheck: baseline.Recheck, may_lack: bool = False) -> list[Finding]:
+        """`may_lack` says that a baseline need not have been written yet."""
         new: set[Finding] = set()
         for path, findings in self._grouped(fallback="").items():
             part = replace(self._report, findings=findings)
-            new.update(baseline.new_findings(part, path) if path else findings)
+            holds = path and (os.path.lexists(path) or not may_lack)
+            new.update(baseline.new_findings(part, path, recheck) if holds else findings)
         return [finding for finding in self._report.findings if finding in new]
 
     def update(self, was_checked: Callable[[str, str], bool]) -> None:
         fallback = os.path.join(self._settings.root, DEFAULT_NAME)
+
+        def was_seen(code: str, file: str) -> bool:
+            return was_checked(code, file) and not self._is_obscured(file)
+
         for path, findings in self._grouped(fallback).items():
-            baseline.update(replace(self._report, findings=findings), path, was_checked)
-            complain(f"wrote {plural(len(findings), 'finding')} to {shown_path(path)}")
+            kept = baseline.update(replace(self._report, findings=findings), path, was_seen)
+            more = f", and kept {kept} that this run could not have found" if kept else ""
+            complain(f"wrote {plural(len(findings), 'finding')} to {shown_path(path)}{more}")
+
+    def _is_obscured(self, file: str) -> bool:
+        """Whether a job may need both a file and one that was skipped or cut short."""
+        cut_short = (j.entry for j in self._report.incomplete if j.gaps[0].cause is Cause.LIMIT)
+        unseen = {*(skip.path for skip in self._report.skipped), *cut_short}
+        if not unseen or file in unseen:
+            return bool(unseen)
+        from perflint.project.manifests import text_of
+        from perflint.project.referrers import referrers
+
+        files = self._files
+        others = {path for path in files.listing if kind_of(path) is not Kind.INERT}
+        if self._near_unseen is None:
+            self._near_unseen = unseen | referrers(unseen, others - unseen, files)
+        # What cannot be read may start anything.
+        is_blind = any(not text_of(path, files) for path in unseen)
+        near = {file} | referrers({file}, others - {file}, files)
+        return is_blind or not near.isdisjoint(self._near_unseen)
 
     def _grouped(self, fallback: str) -> dict[str, list[Finding]]:
         own = self._named or _of(self._settings) or self._around(self._settings.root) or fallback

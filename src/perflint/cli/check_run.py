@@ -1,18 +1,25 @@
 """`perflint check`: from its arguments to a report and an exit status."""
 
+from __future__ import annotations
+
 import os
 from dataclasses import dataclass, replace
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from perflint.api import Session
 from perflint.cli import terminal
 from perflint.cli.baselines import Baselines
-from perflint.core.finding import Severity
+from perflint.core.finding import Finding, Severity
+from perflint.core.hardware import Hardware
 from perflint.core.report import Report
 from perflint.project.disk import is_within
 from perflint.report.selection import Selection
 from perflint.report.view import View
 from perflint.settings import Settings
+
+if TYPE_CHECKING:
+    from perflint.advice.fixing import Outcome
 
 _FOR_PEOPLE = ("full", "concise", "github")
 
@@ -22,7 +29,7 @@ class Request:
     paths: tuple[str, ...]
     unsaved: dict[str, str]
     command: str | None
-    hardware: tuple[str, ...]
+    hardware: tuple[str | Hardware, ...]
     output_format: str
     output_file: str | None
     sarif_file: str | None
@@ -44,19 +51,21 @@ class Request:
 
 
 def run(request: Request) -> int:
-    fixed, all_written = 0, True
-    if request.fix or request.diff:
+    fixed, all_written, outcome = 0, True, None
+    with terminal.progress() as progress, _session(request, progress) as session:
+        found = session.check()
+        if request.fix or request.diff:
+            new = set(_new_findings(found, request, session.settings))
+            outcome = session.fix(request.unsafe_fixes, only=new.__contains__)
+            foreseen = None if request.diff else _once_written(outcome, session, request)
+    if outcome is not None:
         from perflint.cli import fixes
 
-        with terminal.progress() as progress, _session(request, progress) as session:
-            outcome = session.fix(request.unsafe_fixes)
         if request.diff:
             fixes.preview(outcome, request.output_file)
         else:
             fixed, all_written = fixes.apply(outcome)
-    # After fixes a second look reports what is on disk, at the lines where it now stands.
-    with terminal.progress() as progress, _session(request, progress) as session:
-        found = session.check()
+            found = foreseen if foreseen and all_written else _check(request)
     terminal.name_skipped(found.skipped)
     report = _against_baseline(found, request, session.settings)
     if not request.diff:
@@ -88,16 +97,43 @@ def _session(request: Request, progress: terminal.Progress | None) -> Session:
     )
 
 
-def _against_baseline(report: Report, request: Request, settings: Settings) -> Report:
+def _check(request: Request) -> Report:
+    with terminal.progress() as progress, _session(request, progress) as session:
+        return session.check()
+
+
+def _once_written(outcome: Outcome, session: Session, request: Request) -> Report | None:
+    """The report on the fixed texts, which have been traced already.
+
+    None if an edited file lies outside the given paths, since its other jobs would be reported.
+    """
+    if not all(_is_given(change.path, request) for change in outcome.changes):
+        return None
+    session.set_unsaved({change.path: change.new_text for change in outcome.changes})
+    return session.check()
+
+
+def _is_given(path: str, request: Request) -> bool:
+    return any(is_within(path, os.path.abspath(given)) for given in request.paths or ["."])
+
+
+def _new_findings(report: Report, request: Request, settings: Settings) -> list[Finding]:
+    def recheck(machine: Hardware, paths: list[str]) -> Report:
+        narrowed = request if request.command else replace(request, paths=tuple(paths))
+        return _check(replace(narrowed, hardware=(machine,)))
+
     if request.no_baseline:
-        return report
+        return report.findings
     baselines = Baselines(report, settings, request.baseline, nested=request.config is None)
+    return baselines.new_findings(recheck, may_lack=request.update_baseline)
+
+
+def _against_baseline(report: Report, request: Request, settings: Settings) -> Report:
     if not request.update_baseline:
-        return replace(report, findings=baselines.new_findings())
+        return replace(report, findings=_new_findings(report, request, settings))
     selection = Selection(Settings(settings.root), request.select, request.ignore)
-    given = [os.path.abspath(path) for path in request.paths or ["."]]
-    baselines.update(
-        lambda code, file: selection.wants(code, file) and any(is_within(file, at) for at in given)
+    Baselines(report, settings, request.baseline, nested=request.config is None).update(
+        lambda code, file: selection.wants(code, file) and _is_given(file, request)
     )
     return replace(report, findings=[])
 

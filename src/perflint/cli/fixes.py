@@ -1,7 +1,7 @@
 """`perflint check --fix` and `--diff`: shows or writes what the analysis worked out."""
 
-from perflint.advice.fixing import Change, Outcome
-from perflint.advice.writing import write
+from perflint.advice.fixing import Outcome
+from perflint.advice.writing import Change, write
 from perflint.cli.output_files import is_device, write_private
 from perflint.cli.terminal import complain, emit, write_file
 from perflint.core.finding import Finding

@@ -1,7 +1,7 @@
 """What a check reports."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from perflint.core.cost import Cost
 from perflint.core.cost import Severity as Severity
@@ -22,10 +22,24 @@ class Evidence(NamedTuple):
     bytes_per_copy: int | None = None
 
 
+class Guard(NamedTuple):
+    """A precondition of a fix that any file may break, if it is read with the edited one.
+
+    count: the value at `place` goes only to the setting `name`, at `sites`. variable, moved,
+    renamed: the project's code does not use the variable. private: nor the module's `name`.
+    """
+
+    kind: Literal["count", "variable", "moved", "renamed", "private"]
+    name: str
+    place: Span
+    sites: tuple[Span, ...] = ()
+
+
 class Fix(NamedTuple):
     description: str
     safe: bool
     edits: tuple[Edit, ...]
+    guards: tuple[Guard, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +54,8 @@ class Finding:
     budget: str  # the hardware: "16 CPUs (16 cores, probed on this machine)"
     advice: str
     assumptions: tuple[str, ...] = ()
-    fixes: tuple[Fix, ...] = ()  # alternatives, best first
+    fixes: tuple[Fix, ...] = ()  # at most one: the edit that `--fix` makes
+    withheld: str = ""  # why a fix that would cure it cannot be shown to be harmless
     cost: Cost | None = None  # what set the severity; None for a suggestion to measure
     # A rule's findings that share this are shown as one: the call that several launch scripts ask
     # too much of, or the loop in which several lines make the same mistake.

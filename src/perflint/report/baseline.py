@@ -4,14 +4,19 @@ import contextlib
 import json
 import math
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 from perflint.core.errors import PerflintError
 from perflint.core.finding import Finding, Severity
+from perflint.core.hardware import Hardware
 from perflint.core.own_files import read_own_file, shown_path
 from perflint.core.report import Report
+from perflint.core.spans import Span
 from perflint.hardware.profiles import capacity
+from perflint.report.baseline_machines import machine_of
 from perflint.report.fingerprint import fingerprint, surroundings
 from perflint.report.sources import Sources
 
@@ -34,20 +39,33 @@ class Entry(NamedTuple):
     def load(self) -> float:
         return (self.demand or 0) / (self.budget or 1)
 
+    @property
+    def excess(self) -> float:
+        return (self.demand or 0) - (self.budget or 0)
+
     def accepts(self, found: "Entry") -> bool:
-        """Whether a finding at the same place is no worse than this."""
-        if self.demand is not None and found.demand is not None:
-            grew, tighter = found.demand > self.demand, found.load > self.load
-        else:
-            grew = tighter = (found.copies or 0) > (self.copies or math.inf)
-        if found.hardware != self.hardware:
-            # A colleague's smaller machine does not make the code worse.
-            return not (grew and tighter)
+        """Whether a finding at the same place, on the same machine, is no worse than this."""
         graver = Severity[found.severity.upper()] > Severity[self.severity.upper()]
-        return not (tighter or graver)
+        if graver or (found.copies or 0) > (self.copies or math.inf):
+            return False
+        if self.demand is None or found.demand is None:
+            return True
+        # A count that rises along with its allocation keeps its load, and still does more harm.
+        grew = found.demand > self.demand and found.excess > self.excess
+        return not (grew or found.load > self.load)
 
 
-def new_findings(report: Report, path: str) -> list[Finding]:
+class _Found(NamedTuple):
+    finding: Finding
+    entry: Entry
+    earlier: Entry  # as release 0.1.0 would have stored it
+
+
+# The findings that some files' jobs have on another machine.
+Recheck = Callable[[Hardware, list[str]], Report]
+
+
+def new_findings(report: Report, path: str, recheck: Recheck) -> list[Finding]:
     """The findings that the baseline lacks, or holds in a milder form."""
     if not os.path.lexists(path):
         raise PerflintError(
@@ -56,51 +74,83 @@ def new_findings(report: Report, path: str) -> list[Finding]:
     unused: dict[str, list[Entry]] = {}
     for entry in sorted(_read(path), key=lambda entry: entry.load):
         unused.setdefault(entry.fingerprint, []).append(entry)
-    waiting = dict(enumerate(_entries(report, path)))
+    waiting = dict(enumerate(_found(report, path)))
+    files = sorted({found.finding.primary.span.path for found in waiting.values()})
+
+    @cache
+    def found_on(capacity: str) -> dict[Span, list[Entry]]:
+        machine, there = machine_of(capacity), dict[Span, list[Entry]]()
+        for found in _found(recheck(machine, files), path) if machine else ():
+            there.setdefault(found.finding.primary.span, []).append(found.entry)
+        return there
+
+    def accepts(entry: Entry, found: _Found) -> bool:
+        """Demands follow the machine, so the code is compared on the one that was recorded."""
+        here = found.entry
+        if here.hardware == entry.hardware:
+            return entry.accepts(here)
+        if (here.demand, here.copies) == (entry.demand, entry.copies):
+            return True
+        same = found_on(entry.hardware).get(found.finding.primary.span, [])
+        there = next((e for e in same if e.code == entry.code), next(iter(same), None))
+        if there is None:  # it now fits there
+            return (here.demand or 0) <= (entry.demand or 0)
+        # The recorded machine is known only roughly, so its budget and severity are left aside.
+        return entry.accepts(there._replace(severity=entry.severity, budget=entry.budget))
+
     # Of several look-alike lines, those whose neighbours are unchanged are the old ones.
     for same_neighbours in (True, False):
         for index, found in list(waiting.items()):
-            for entry in unused.get(found.fingerprint, ()):
-                matches = entry.surroundings == found.surroundings or not same_neighbours
-                if matches and entry.accepts(found):
-                    unused[found.fingerprint].remove(entry)
-                    del waiting[index]
-                    break
-    return [report.findings[index] for index in waiting]
+            stored = (
+                entry
+                for named in (found.entry, found.earlier)
+                for entry in unused.get(named.fingerprint, ())
+                if entry.surroundings == named.surroundings or not same_neighbours
+            )
+            if match := next((entry for entry in stored if accepts(entry, found)), None):
+                unused[match.fingerprint].remove(match)
+                del waiting[index]
+    return [found.finding for found in waiting.values()]
 
 
-def update(report: Report, path: str, was_checked: Callable[[str, str], bool]) -> None:
-    """Record a report. Entries stay if this run could not have found them.
+def update(report: Report, path: str, was_checked: Callable[[str, str], bool]) -> int:
+    """Record a report. Entries stay if this run could not have found them; returns how many.
 
     `was_checked` is given a rule's code and a file's absolute path.
     """
-    entries = _entries(report, path)
-    renewed = {entry.fingerprint for entry in entries}
-    skipped = {skip.path for skip in report.skipped}
-    for entry in _read(path) if os.path.isfile(path) and os.path.getsize(path) else ():
+    found = _found(report, path)
+    renewed = Counter(
+        name for each in found for name in {each.entry.fingerprint, each.earlier.fingerprint}
+    )
+    neighbours = {named.surroundings for each in found for named in each[1:]}
+    stored = _read(path) if os.path.isfile(path) and os.path.getsize(path) else []
+    kept = []
+    for entry in sorted(stored, key=lambda entry: entry.surroundings not in neighbours):
+        renewed[entry.fingerprint] -= 1
         file = os.path.normpath(os.path.join(os.path.dirname(path), entry.path))
-        unseen = file in skipped or not was_checked(entry.code, file)
-        if unseen and entry.fingerprint not in renewed and os.path.exists(file):
-            entries.append(entry)
-    _write(path, entries)
+        if renewed[entry.fingerprint] < 0 and os.path.exists(file):
+            kept += [] if was_checked(entry.code, file) else [entry]
+    _write(path, [*(each.entry for each in found), *kept])
+    return len(kept)
 
 
-def _entries(report: Report, path: str) -> list[Entry]:
+def _found(report: Report, path: str) -> list[_Found]:
     folder, sources = os.path.dirname(path), Sources(report.text)
-    return [
-        Entry(
+
+    def entry(finding: Finding, earlier: bool) -> Entry:
+        return Entry(
             shown_path(finding.primary.span.path, folder),
             finding.code,
-            fingerprint(finding, sources, folder),
-            surroundings(finding, sources),
+            fingerprint(finding, sources, folder, earlier),
+            surroundings(finding, sources, earlier),
             str(finding.severity),
             finding.evidence.demand,
             finding.evidence.budget,
             finding.evidence.copies,
             capacity(report.hardware),
         )
-        for finding in report.findings
-    ]
+
+    return [_Found(f, entry(f, False), entry(f, True)) for f in report.findings]
 
 
 def _read(path: str) -> list[Entry]:

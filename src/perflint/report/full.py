@@ -99,6 +99,6 @@ class _Block:
 
 def _fix_line(finding: Finding) -> list[tuple[str, str]]:
     if not finding.fixes:
-        return []
-    fix = next((fix for fix in finding.fixes if fix.safe), finding.fixes[0])
+        return [("no fix", finding.withheld)] if finding.withheld else []
+    fix = finding.fixes[0]
     return [("fix", f"{fix.description} (--fix{'' if fix.safe else ' --unsafe-fixes'})")]

@@ -92,6 +92,7 @@ def finding_json(finding: Finding, view: View) -> dict[str, Any]:
         "assumptions": list(finding.assumptions),
         "advice": finding.advice,
         "fix": _fix(finding.fixes[0], view) if finding.fixes else None,
+        "fix_withheld": finding.withheld or None,
     }
 
 

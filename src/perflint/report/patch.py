@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from perflint.advice.fixing import Change
+from perflint.advice.writing import Change
 from perflint.core.own_files import shown_path
 from perflint.report.masking.ranges import masked
 from perflint.report.sanitise import plain, without_workflow_commands

@@ -11,6 +11,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar, cast
 
 from perflint.core.events import Edit
+from perflint.core.finding import Guard
 from perflint.core.spans import Span
 from perflint.report.masking.lines import hidden_on_line
 from perflint.report.masking.public import Public, is_number, is_own_word, is_plain_name
@@ -69,7 +70,7 @@ def _paths_in(record: Any) -> Iterator[str]:
 def _rebuilt(record: Any, about: list[str], sources: Sources) -> Any:
     if type(record) is str:
         return redact(record, about=about, sources=sources)
-    if isinstance(record, Span | Edit) or not (parts := _parts(record)):
+    if isinstance(record, Span | Edit | Guard) or not (parts := _parts(record)):
         return record
     for name, part in parts.items():
         if name == "fixes":  # with a mask in its text, a fix would corrupt the file

@@ -99,19 +99,21 @@ def test_a_count_waits_for_unsafe_fixes():
 
 
 def test_a_missing_limit_is_an_expression_at_the_start_of_each_process():
-    limit = "    torch.set_num_threads(max(1, len(os.sched_getaffinity(0)) // 4))\n"
+    limit = "    # No more than 1/4 of the CPUs that the job may use.\n"
+    limit += "    torch.set_num_threads(max(1, len(os.sched_getaffinity(0)) // 4))\n"
     expected = "import os\n\n" + RANKS.replace("(rank):\n", "(rank):\n" + limit)
     assert fixed({"job.py": RANKS}, "job.py", PROBED) == expected
 
 
 def test_the_expression_suits_the_platform():
-    text = fixed({"job.py": RANKS}, "job.py", machine(8, os="macos"))
+    text = fixed({"job.py": RANKS}, "job.py", machine(8, os="macos", source="probe"))
     assert "max(1, (os.cpu_count() or 1) // 4)" in text
 
 
 def test_a_limit_goes_where_the_script_fans_out():
     text = fixed({"run.sh": SWEEP, "solve.py": SOLVE}, "run.sh", PROBED)
-    assert "export OPENBLAS_NUM_THREADS=$(($(nproc) / 4 > 1 ? $(nproc) / 4 : 1))\n" in text
+    assert "    cpu_share=$(($(OMP_NUM_THREADS='' nproc) / 4))\n" in text
+    assert "    export OPENBLAS_NUM_THREADS=$((cpu_share < 1 ? 1 : cpu_share))\n" in text
 
 
 def test_a_bare_number_is_written_for_declared_hardware_only():
@@ -129,11 +131,12 @@ def test_a_constant_that_sets_two_counts_is_changed_at_the_one_site():
     assert "nprocs=N" in text
 
 
-@pytest.mark.parametrize("value", ['"8"', "str(8)", "str(os.cpu_count())"])
-def test_a_variable_set_in_python_stays_a_string(value):
+@pytest.mark.parametrize(
+    ("value", "new"), [('"8"', '"2"'), ("str(8)", "str(2)"), ("str(os.cpu_count())", "str(2)")]
+)
+def test_a_variable_set_in_python_stays_a_string(value, new):
     before = f'import os\nos.environ["OMP_NUM_THREADS"] = {value}\n' + RANKS
-    share = "str(max(1, len(os.sched_getaffinity(0)) // 4))"
-    assert fixed({"job.py": before}, "job.py") == before.replace(value, share)
+    assert fixed({"job.py": before}, "job.py") == before.replace(value, new)
 
 
 def test_a_directive_moves_above_the_first_command():
@@ -159,7 +162,7 @@ def test_a_pool_of_default_size_gets_a_count():
     code = "import multiprocessing\nimport os\n\nwith multiprocessing.Pool() as pool:\n"
     code += "    pool.map(abs, range(999))\n"
     text = fixed({"run.sh": "taskset -c 0,1 python job.py\n", "job.py": code}, "job.py")
-    assert text == code.replace("Pool()", "Pool(processes=len(os.sched_getaffinity(0)))")
+    assert text == code.replace("Pool()", "Pool(processes=2)")
 
 
 @pytest.mark.parametrize(
@@ -175,7 +178,7 @@ def test_a_pool_that_is_given_none_gets_a_count_in_its_place(given, filled):
     code = "import multiprocessing\nimport os\n\ncount = None\n"
     code += "multiprocessing.Pool(GAP).map(abs, range(999))\n"
     files = {"run.sh": "taskset -c 0,1 python job.py\n", "job.py": code.replace("GAP", given)}
-    expected = code.replace("GAP", filled.format("len(os.sched_getaffinity(0))"))
+    expected = code.replace("GAP", filled.format(2))
     assert fixed(files, "job.py") == expected
 
 
@@ -219,7 +222,8 @@ def test_a_notebook_keeps_one_string_for_each_line():
 
 def test_a_julia_count_becomes_an_expression():
     before = "using LinearAlgebra\nBLAS.set_num_threads(64)\nsvd(rand(500, 500))\n"
-    after = before.replace("64", "max(1, Sys.CPU_THREADS ÷ 2)")
+    after = before.replace("64", "min(64, max(1, Sys.CPU_THREADS ÷ 2))")
+    after = after.replace("BLAS", "# No more than 1/2 of the CPUs that the job may use.\nBLAS")
     assert fixed({"a.jl": before}, "a.jl", machine(8, 16, source="probe")) == after
 
 
@@ -231,12 +235,12 @@ def test_every_other_byte_is_kept(encoding, end):
 
     folder = project({"a.py": stored(64)})
     run_fix(folder)
-    assert Path(folder, "a.py").read_bytes() == stored("len(os.sched_getaffinity(0))")
+    assert Path(folder, "a.py").read_bytes() == stored(8)
 
 
 @settings(derandomize=True, max_examples=25, deadline=None, database=None)
 @given(
-    st.integers(2, 12),
+    st.integers(2, 8),
     st.sampled_from(["", "torch.set_num_threads(16)", "torch.set_num_threads(THREADS)"]),
     st.sampled_from(["", '"""Docs."""\n', "from __future__ import annotations\n", "import os\n"]),
     st.sampled_from(["    ", "\t"]),

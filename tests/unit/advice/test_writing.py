@@ -3,8 +3,7 @@ import os
 
 import pytest
 
-from perflint.advice.fixing import Change
-from perflint.advice.writing import write
+from perflint.advice.writing import Change, write
 
 
 @pytest.fixture

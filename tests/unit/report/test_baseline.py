@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -8,7 +9,9 @@ from support import machine, write
 
 from perflint.core.errors import PerflintError
 from perflint.core.finding import Evidence, Severity
+from perflint.hardware.profiles import capacity
 from perflint.report import baseline
+from perflint.report.baseline_machines import machine_of
 
 
 def pool(demand=24, budget=16, severity=Severity.WARNING, name="a.py", occurrence=0):
@@ -20,8 +23,10 @@ def accept(*findings, was_checked=lambda code, path: True):
     baseline.update(report(*findings), os.path.abspath("base.json"), was_checked)
 
 
-def new(*findings, hardware=None):
-    return baseline.new_findings(report(*findings, hardware=hardware), os.path.abspath("base.json"))
+def new(*findings, hardware=None, there=()):
+    """`there` are the findings on the baseline's machine, where that is another."""
+    found = report(*findings, hardware=hardware)
+    return baseline.new_findings(found, os.path.abspath("base.json"), lambda *_: report(*there))
 
 
 @pytest.fixture(autouse=True)
@@ -50,8 +55,44 @@ def test_more_copies_of_unknown_size_are_worse():
 
 def test_other_hardware_alone_makes_nothing_worse():
     assert new(pool(24, 4, Severity.ERROR), hardware=machine(4)) == []
-    assert new(pool(96, 64), hardware=machine(64)) == []
-    assert len(new(pool(32, 4), hardware=machine(4))) == 1
+    assert new(pool(96, 64), hardware=machine(64), there=[pool()]) == []
+
+
+@pytest.mark.parametrize("here", [pool(32, 4), pool(70, 64), pool(12, 4)])
+def test_growth_shows_on_any_machine(here):
+    assert new(here, hardware=machine(here.evidence.budget), there=[pool(32)]) == [here]
+
+
+def test_a_count_that_grows_with_its_allocation_is_worse():
+    assert new(pool(240, 160)) == [pool(240, 160)]
+    assert new(pool(33, 32)) == []
+
+
+@pytest.mark.parametrize(
+    "hardware",
+    [
+        machine(1, memory_gib=2),
+        machine(1024, 2048, 1152, 8),
+        machine(8, 16, usable_cpus=4, cpu_quota=1.5, memory_limit_bytes=2**30),
+    ],
+)
+def test_the_recorded_machine_is_read_back(hardware):
+    again = machine_of(capacity(hardware))
+    assert capacity(again) == capacity(hardware).replace("a memory limit of ", "")
+
+
+def test_an_entry_of_the_first_release_still_holds():
+    """It hashed the values that were not then masked."""
+    write(".", {"a.py": 'import x\nPool(24, f("qzv"), token="qzv")\nrun("qzv")\n'})
+    stored = json.loads(Path("base.json").read_text())
+    line = "\0".join(["CPU003", "a.py", "Pool(,f(qzv),token=***)"])
+    stored["findings"][0]["fingerprint"] = hashlib.sha256(line.encode()).hexdigest()[:20]
+    Path("base.json").write_text(json.dumps(stored))
+    assert new(pool()) == []
+    accept(pool(), was_checked=lambda code, path: False)
+    (entry,) = json.loads(Path("base.json").read_text())["findings"]
+    line = line.replace("qzv", "***")
+    assert entry["fingerprint"] == hashlib.sha256(line.encode()).hexdigest()[:20]
 
 
 def test_the_same_line_in_another_place_is_new():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from perflint.advice.fixing import Change
+from perflint.advice.writing import Change
 from perflint.report.patch import shown_patch, whole_patch
 
 TOOLS = {"patch": ["patch", "-s", "-t", "-F0", "-p1"], "git": ["git", "apply"]}

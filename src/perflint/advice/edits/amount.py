@@ -1,10 +1,11 @@
-"""The ways to write a count: as a share of the CPUs that a program finds, or as a number."""
+"""The ways to write a count: as a number, or as a share of the CPUs that a program finds."""
 
 import re
+from itertools import count
 from typing import NamedTuple
 
 from perflint.advice.edits.source import Language, Source
-from perflint.advice.solver import Change
+from perflint.advice.solver import Change, Solution
 from perflint.checks.budget import CpuBudget
 from perflint.checks.knobs import CPU_COUNTS
 from perflint.checks.overlap import group_of
@@ -12,15 +13,14 @@ from perflint.checks.process import Process
 from perflint.core.job import Role
 from perflint.core.values import Basis, Trait
 
-_REPEATS = re.compile(r"(?m)(?:\bdo|\{)\s*$")
-
 
 class Share(NamedTuple):
-    """CPUs // divisor - spare, and at least one."""
+    """CPUs // divisor - spare, at least one, and never more than the count that it replaces."""
 
     divisor: int
     spare: int
     budget: CpuBudget
+    most: int | None = None  # None where that count followed the CPUs too
 
 
 class Amount(NamedTuple):
@@ -33,22 +33,26 @@ class Spelling(NamedTuple):
     text: str
     trusted: bool
     imports: str = ""
+    above: tuple[str, ...] = ()  # lines that go before it: the reason, and any variable
 
 
-def amount_of(change: Change) -> Amount:
+def amount_of(change: Change, solution: Solution) -> Amount:
     knob, budget, value = change.knob, change.budget, change.value
-    if knob.pool and any(_fixes_the_width(above, value) for above in knob.process.lineage()[1:]):
-        return Amount(value, trusted=True)
     declared = knob.process.resources.hardware.source != "probe"
-    if budget is None:
+    if declared or budget is None:
         return Amount(value, declared)
-    trusted = declared or budget.limit is not None
+    # Were both the workers and their threads to follow the CPUs, demand would grow as the square.
+    lineage = knob.process.lineage()[1:]
+    shrunk = {other.knob.process for other in solution.changes.values() if not other.knob.pool}
+    if knob.pool and any(above in shrunk or _fixes_the_width(above, value) for above in lineage):
+        return Amount(value, trusted=True)
     # No expression in the standard libraries sees a quota.
-    return Amount(value, trusted, None if budget.is_quota else _share(change, budget))
+    share = None if budget.is_quota else _share(change, budget)
+    return Amount(value, budget.limit is not None, share)
 
 
-def spellings(amount: Amount, source: Source, line: int = 0, variable: str = "") -> list[Spelling]:
-    """Best first. `line` is where it will stand, and `variable` what a new line there sets."""
+def spellings(amount: Amount, source: Source) -> list[Spelling]:
+    """Best first."""
     number, share = Spelling(str(amount.number), amount.trusted), amount.share
     if share is None or source.language in (Language.DATA, Language.DOCKERFILE):
         return [number]
@@ -56,11 +60,12 @@ def spellings(amount: Amount, source: Source, line: int = 0, variable: str = "")
         return [_python(share), number]
     if share.budget.limit is not None:
         return [number]  # the job's own allocation is the same on every machine
-    if source.language is Language.JULIA:
-        return [Spelling(f"max(1, {_divided('Sys.CPU_THREADS', '÷', share)})", True), number]
-    if source.line(line).lstrip().startswith("#"):
-        return [number]
-    return [_shell(share, source, line, variable), number]
+    if source.language is Language.SHELL:
+        return [_shell(share, source), number]
+    if re.search(r"(?<![\w.])(?:min|max|Sys)\b(?![.(])|function (?:min|max)\b", source.text):
+        return [number]  # it has a variable or a function of that name
+    text = _bounded("Sys.CPU_THREADS", "÷", share)
+    return [Spelling(text, True, above=_reason(share)), number]
 
 
 def _fixes_the_width(process: Process, threads: int) -> bool:
@@ -73,15 +78,25 @@ def _fixes_the_width(process: Process, threads: int) -> bool:
 
 
 def _share(change: Change, budget: CpuBudget) -> Share | None:
-    value, divisor = change.value, change.copies
+    knob, value, divisor = change.knob, change.value, change.copies
     if value < 1:
         return None
-    if change.knob.pool is not None:
+    if knob.pool is not None:
         # Compute threads get a core each, and stay on one NUMA node.
         per_core = max(1, int(budget.cpus // budget.cores))
         wider = max(divisor, budget.numa_nodes) * per_core
         divisor = wider if budget.target // wider >= value else divisor
-    return Share(divisor, max(0, budget.target // divisor - value), budget)
+    elif (each := budget.target // divisor // value) > 1:  # a member keeps several CPUs busy
+        divisor *= each if knob.process.role is not Role.LOADER else 1
+    is_constant = knob.setting is not None and not knob.value.origin.traits & CPU_COUNTS
+    most = knob.amount if is_constant and knob.value.origin.basis is Basis.EXPLICIT else None
+    return Share(divisor, max(0, budget.target // divisor - value), budget, most)
+
+
+def _reason(share: Share) -> tuple[str, ...]:
+    part = f"1/{share.divisor} of the CPUs" if share.divisor > 1 else "the CPUs"
+    less = f", less {share.spare} for other work" if share.spare else ""
+    return (f"# No more than {part} that the job may use{less}.",)
 
 
 def _divided(cpus: str, operator: str, share: Share) -> str:
@@ -89,20 +104,26 @@ def _divided(cpus: str, operator: str, share: Share) -> str:
     return f"{text} - {share.spare}" if share.spare else text
 
 
+def _bounded(cpus: str, operator: str, share: Share) -> str:
+    text = _divided(cpus, operator, share)
+    text = text if text == cpus else f"max(1, {text})"
+    return f"min({share.most}, {text})" if share.most else text
+
+
 def _python(share: Share) -> Spelling:
     on_linux = share.budget.resources.hardware.os == "linux"
     cpus = "len(os.sched_getaffinity(0))" if on_linux else "(os.cpu_count() or 1)"
-    text = _divided(cpus, "//", share)
-    return Spelling(text if text == cpus else f"max(1, {text})", True, "import os")
+    return Spelling(_bounded(cpus, "//", share), True, "import os", _reason(share))
 
 
-def _shell(share: Share, source: Source, line: int, variable: str) -> Spelling:
-    # nproc answers with OMP_NUM_THREADS once that is set, and macOS lacks it.
-    earlier = source.text[: source.lines.starts[line - 1]] if line else source.text
-    # In a loop or a function, the line may itself have set the variable on an earlier pass.
-    repeats = variable == "OMP_NUM_THREADS" and _REPEATS.search(earlier)
-    unset = "OMP_NUM_THREADS" not in earlier and not repeats
-    plain = unset and share.budget.resources.hardware.os == "linux"
-    cpus = "$(nproc)" if plain else "$(getconf _NPROCESSORS_ONLN)"
-    text = _divided(cpus, "/", share)
-    return Spelling(text if text == cpus else f"$(({text} > 1 ? {text} : 1))", True)
+def _shell(share: Share, source: Source) -> Spelling:
+    # nproc answers with OMP_NUM_THREADS if any file or caller has set that, and macOS lacks it.
+    on_linux = share.budget.resources.hardware.os == "linux"
+    cpus = "$(OMP_NUM_THREADS='' nproc)" if on_linux else "$(getconf _NPROCESSORS_ONLN)"
+    names = (f"cpu_share{number if number > 1 else ''}" for number in count(1))
+    name = next(name for name in names if name not in source.text)
+    quotient = _divided(cpus, "/", share)
+    text = f"{name} > {share.most} ? {share.most} : {name}" if share.most else name
+    text = text if quotient == cpus else f"{name} < 1 ? 1 : {text}"
+    assignment = f"{name}={cpus}" if quotient == cpus else f"{name}=$(({quotient}))"
+    return Spelling(f"$(({text}))", True, above=(*_reason(share), assignment))

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from perflint.advice.edits.amount import Amount, spellings
+from perflint.advice.edits.amount import Amount, Spelling, spellings
 from perflint.advice.edits.option import Option, option, together
 from perflint.advice.edits.python_module import PythonModule, python_module
-from perflint.advice.edits.source import Language, source_of
+from perflint.advice.edits.shell_script import commands, start_of_statement
+from perflint.advice.edits.source import Language, Source, holds, source_of
 from perflint.core.events import Edit
 from perflint.core.spans import Span
 from perflint.project.files import Files
-from perflint.trace.python.parsing import syntax
+from perflint.trace.python.parsing import queries, syntax
 
 # What a number may replace outside Python and Julia: one word, or one expansion.
 _WORD = re.compile(r"""(?s)[\w.+%-]*|\$\w+|\$[({].*[)}]|`.*`|".*"|'.*'""")
@@ -25,9 +26,10 @@ def capped(site: Span, amount: Amount, files: Files) -> Iterator[Option]:
     """Bounds a Python expression, so that the flag or file behind it can still lower the count."""
     module = python_module(site.path, files)
     if module is not None and module.expression_at(site) and site.line == site.end_line:
-        for spelling in spellings(amount, module.source):
+        unbounded = amount._replace(share=amount.share and amount.share._replace(most=None))
+        for spelling in spellings(unbounded, module.source):
             edit = Edit(site, f"min({module.source.at(site)}, {spelling.text})")
-            yield from option(module.needing(spelling.imports, site), edit, spelling.trusted)
+            yield from option(module.preparing(spelling, site), edit, spelling.trusted)
 
 
 def filled(site: Span, amount: Amount, files: Files) -> Iterator[Option]:
@@ -41,17 +43,16 @@ def filled(site: Span, amount: Amount, files: Files) -> Iterator[Option]:
         given = f"({given})"
     for spelling in spellings(amount, module.source):
         text = spelling.text if isinstance(node, syntax.Literal) else f"{given} or {spelling.text}"
-        yield from option(
-            module.needing(spelling.imports, site), Edit(site, text), spelling.trusted
-        )
+        yield from option(module.preparing(spelling, site), Edit(site, text), spelling.trusted)
 
 
 def added_argument(call: Span, name: str, amount: Amount, files: Files) -> Iterator[Option]:
     """`name` is a parameter, or "parameter.key" for a field of the options passed there."""
     module = python_module(call.path, files)
-    if module is not None:
+    # The arguments of a remote call are the task's own.
+    if module is not None and queries.called_name(module.expression_at(call)) != "remote":
         for spelling in spellings(amount, module.source):
-            needed = module.needing(spelling.imports, call)
+            needed = module.preparing(spelling, call)
             parameter, _, key = name.partition(".")
             if key:
                 edit = module.with_field(call, parameter, key, spelling.text)
@@ -82,11 +83,26 @@ def _options(span: Span, amount: Amount, as_text: bool, files: Files) -> Iterato
         source.language is Language.JULIA and not in_code
     )
     is_string = old[:1] in ("'", '"')
-    for spelling in spellings(amount._replace(share=None) if plain else amount, source, span.line):
+    for spelling in spellings(amount._replace(share=None) if plain else amount, source):
         text = spelling.text
         if is_string:
             text = f"string({text})" if in_code and not text.isdigit() else f'"{text}"'
-        yield Option((Edit(span, text),), spelling.trusted)
+        yield from option(
+            _preparing(source, span, spelling, files), Edit(span, text), spelling.trusted
+        )
+
+
+def _preparing(
+    source: Source, span: Span, spelling: Spelling, files: Files
+) -> tuple[Edit, ...] | None:
+    if not spelling.above or source.language is not Language.SHELL:
+        return source.comment_above(span, spelling.above)
+    # In a directive, in single quotes or in a here-document, this shell would not expand it.
+    around = [c.span for c in commands(source, files) if holds(c.span, span)]
+    before = source.text[source.offsets(around[0])[0] : source.offsets(span)[0]] if around else "'"
+    start = None if before.count("'") % 2 else start_of_statement(source, span.line, files)
+    edit = source.above(start, *spelling.above) if start else None
+    return (edit,) if edit else None
 
 
 def _in_python(
@@ -101,7 +117,7 @@ def _in_python(
         return
     for spelling in spellings(amount, module.source):
         edit = Edit(span, quoted(spelling.text) if as_text else spelling.text)
-        yield from option(module.needing(spelling.imports, span), edit, spelling.trusted)
+        yield from option(module.preparing(spelling, span), edit, spelling.trusted)
 
 
 def _is_in_string(line: str, span: Span) -> bool:

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 
 from perflint.advice.edits.amount import Amount, spellings
 from perflint.advice.edits.option import Option, option
+from perflint.advice.edits.shell_script import start_of_statement
 from perflint.advice.edits.source import Language, Source, holds, source_of, start_of
 from perflint.core.events import Edit
+from perflint.core.finding import Guard
 from perflint.core.spans import Span
 from perflint.project.files import Files
 from perflint.trace.config.nodes import Items, Node, Table
 from perflint.trace.config.read import read_documents
 
-_CONTINUED = re.compile(r"(?:\\|\||&&)\s*$")
-# No statement may be put above these.
-_MID_STATEMENT = re.compile(r"\s*(?:(?:then|do|else|elif|done|fi)\b|[^\s(]+\))")
 _CONTAINER_RUN = re.compile(r"\b(?:docker|podman) +(?:container +)?run\b")
 
 
@@ -22,24 +21,38 @@ def with_variable(launch: Span, name: str, amount: Amount, files: Files) -> Iter
     source = source_of(launch.path, files)
     if source is None or source.language.is_code:
         return
-    first = launch.line
-    while _CONTINUED.search(source.line(first - 1)):
-        first -= 1
-    statement = source.line_span(first)
-    for spelling in spellings(amount, source, first, name):
-        edit = None
+    statement = _statement(source, launch, files)
+    if statement is None:
+        return
+    run = _CONTAINER_RUN.search(source.line(statement.line))
+    for spelling in spellings(amount, source):
+        setting = f"{name}={spelling.text}"
         if source.language is Language.DOCKERFILE:
-            edit = source.above(statement, f"ENV {name}={spelling.text}")
+            edits = [source.above(statement, f"ENV {setting}")]
         elif source.language is Language.DATA:
-            edit = _in_manifest(source, launch, name, spelling.text, files)
-        elif run := _CONTAINER_RUN.search(source.line(first)):
-            after = Span(source.path, first, run.end() + 1, first, run.end() + 1)
-            edit = Edit(after, f" -e {name}={spelling.text}")
-        elif not _MID_STATEMENT.match(source.line(first)):
-            edit = source.above(statement, f"export {name}={spelling.text}")
-        if edit is not None:
-            summary = f"add {name}={spelling.text} to its environment"
-            yield Option((edit,), spelling.trusted, setting=name, summary=summary)
+            edits = [_in_manifest(source, launch, name, spelling.text, files)]
+        elif run:
+            after = Span(source.path, *2 * (statement.line, run.end() + 1))
+            edits = [source.above(statement, *spelling.above), Edit(after, f" -e {setting}")]
+        else:
+            edits = [source.above(statement, *spelling.above, f"export {setting}")]
+        if all(edits):
+            yield Option(
+                tuple(edit for edit in edits if edit and edit.text),
+                spelling.trusted,
+                setting=name,
+                summary=f"add {setting} to its environment",
+                guards=(Guard("variable", name, start_of(statement)),),
+            )
+
+
+def _statement(source: Source, launch: Span, files: Files) -> Span | None:
+    if source.language is Language.SHELL:
+        return start_of_statement(source, launch.line, files)
+    first = launch.line
+    while source.line(first - 1).rstrip().endswith("\\"):
+        first -= 1
+    return source.line_span(first)
 
 
 def with_directive(beside: Span, flag: str, files: Files) -> Iterator[Option]:

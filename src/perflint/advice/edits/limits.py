@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from perflint.advice.edits.amount import Amount, spellings
 from perflint.advice.edits.counts import added_argument, quoted
 from perflint.advice.edits.launchers import with_variable
-from perflint.advice.edits.option import Option, option
+from perflint.advice.edits.option import Option, guarded, option
 from perflint.advice.edits.python_module import PythonModule, python_module
-from perflint.advice.edits.source import Language, end_of, language_of, source_of
+from perflint.advice.edits.source import Language, end_of, language_of, source_of, start_of
 from perflint.checks.knobs import Knob
 from perflint.checks.overlap import group_of
 from perflint.checks.process import Process
 from perflint.core.events import Remedy
+from perflint.core.finding import Guard
 from perflint.core.job import Role
 from perflint.core.spans import Span
 from perflint.project.files import Files
@@ -46,8 +47,10 @@ def variable_at_top(path: str, name: str, amount: Amount, files: Files) -> Itera
     first = module.first_library_import() if module else None
     if module is not None and first is not None:
         for spelling in spellings(amount, module.source):
-            edit = module.source.above(first, f'os.environ["{name}"] = {quoted(spelling.text)}')
-            yield from option(module.needing("import os", first), edit, spelling.trusted, name)
+            line = f'os.environ["{name}"] = {quoted(spelling.text)}'
+            edit = module.source.above(first, *spelling.above, line)
+            made = option(module.needing("import os", first), edit, spelling.trusted, name)
+            yield from guarded(made, Guard("variable", name, start_of(first)))
 
 
 def _program(process: Process) -> str:
@@ -91,8 +94,10 @@ def _call(
     library = () if bound else module.needing(remedy.imports, before)
     for spelling in spellings(amount, source):
         standard = module.needing(spelling.imports, before)
-        text = call.format(n=spelling.text)
-        edit = source.below(place, f"\n{text}") if below else source.above(place, text)
+        lines = (*spelling.above, call.format(n=spelling.text))
+        edit = (
+            source.below(place, "\n".join(["", *lines])) if below else source.above(place, *lines)
+        )
         needed = None if library is None or standard is None else (*standard, *library)
         yield from option(needed, edit, spelling.trusted, remedy.call.partition("(")[0])
 
@@ -110,5 +115,6 @@ def _in_julia(
             line = source.line_span(source.lines.place(match.start())[0])
             prefix = (match[1] or "") if process.role is Role.WORKERS else ""
             for spelling in spellings(amount, source):
-                edit = source.below(line, prefix + remedy.call.format(n=spelling.text))
+                lines = (*spelling.above, prefix + remedy.call.format(n=spelling.text))
+                edit = source.below(line, "\n".join(lines))
                 yield from option((), edit, spelling.trusted, remedy.call.partition("(")[0])

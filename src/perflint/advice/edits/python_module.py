@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
+from perflint.advice.edits.amount import Spelling
 from perflint.advice.edits.source import Language, Source, end_of, holds, source_of
 from perflint.core.events import Edit
 from perflint.core.spans import Span
@@ -40,6 +41,12 @@ class PythonModule:
         assignments = (node for node in self.nodes() if isinstance(node, syntax.Assign))
         given = (node.value for node in assignments if node.at == span[1:])
         return self.expression_at(span) or next(given, None)
+
+    def entries_named(self, key: str) -> list[Span]:
+        """The value under a key, if just one of the module's dictionaries has it."""
+        tables = (node for node in self.nodes() if isinstance(node, syntax.DictDisplay))
+        values = [v for t in tables for k, v in t.entries if getattr(k, "value", None) == key]
+        return [self.span(value) for value in values if len(values) == 1]
 
     def top_statement(self, span: Span) -> syntax.Statement | None:
         """The unconditional, module-level statement that holds a span."""
@@ -103,6 +110,12 @@ class PythonModule:
         moved = [cut[0] for s in later if is_standard and (cut := self.source.cut(self.span(s)))]
         return (edit, *moved) if edit else None
 
+    def preparing(self, spelling: Spelling, place: Span) -> tuple[Edit, ...] | None:
+        """The import that an expression needs, and the comment that explains it."""
+        needed = self.needing(spelling.imports, place)
+        comment = self.source.comment_above(place, spelling.above)
+        return None if needed is None else (*needed, *comment)
+
     def with_keyword(self, call: Span, name: str, text: str) -> Edit | None:
         node = self.expression_at(call)
         if not isinstance(node, syntax.Call) or not name.isidentifier():
@@ -138,17 +151,6 @@ class PythonModule:
         )
         target = f'{holder.name}["{key}"]' if is_dict else f"{holder.name}.{key}"
         return self.source.above(self.span(around), f"{target} = {text}") if around else None
-
-    def uses_of(self, name: str) -> tuple[list[Span], list[Span]]:
-        """Where a name is read: as a whole keyword argument, and elsewhere."""
-        nodes = list(self.nodes())
-        keywords = [v for node in nodes if isinstance(node, syntax.Call) for _, v in node.keywords]
-        targets = [t for node in nodes if isinstance(node, syntax.Assign) for t in node.targets]
-        uses = [
-            n for n in nodes if isinstance(n, syntax.Name) and n.name == name and n not in targets
-        ]
-        passed = [self.span(use) for use in uses if use in keywords]
-        return passed, [span for span in map(self.span, uses) if span not in passed]
 
 
 def python_module(path: str, files: Files) -> PythonModule | None:

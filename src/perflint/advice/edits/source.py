@@ -113,6 +113,14 @@ class Source:
         last = span if is_notebook(self.path) else self.line_span(span.end_line)
         return Edit(end_of(last), f"\n{indent}{line}")
 
+    def comment_above(self, span: Span, lines: tuple[str, ...]) -> tuple[Edit, ...]:
+        """Comments above the line of an expression, unless they might change how it is read."""
+        before = self.text[: self.offsets(self.line_span(span.line))[0]]
+        in_string = any(before.count(quotes) % 2 for quotes in ('"""', "'''"))
+        if not lines or in_string or is_notebook(self.path) or before.rstrip().endswith("\\"):
+            return ()
+        return tuple(filter(None, [self.above(self.line_span(span.line), *lines)]))
+
     def cut(self, span: Span) -> tuple[Edit, str] | None:
         """Removes a statement that has its line to itself. Returns its text and comment too."""
         rest = self.line(span.end_line)[span.end_column - 1 :]

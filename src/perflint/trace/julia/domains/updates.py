@@ -7,9 +7,11 @@ from dataclasses import replace
 from perflint.core.events import Grow, Loop, UnfusedUpdate
 from perflint.core.spans import Span
 from perflint.trace.julia.domains import heap
+from perflint.trace.julia.domains.aliases import Held, how_held
 from perflint.trace.julia.machine.objects import SCALARS, TREE, VAGUE, Cell, Kind, Thing, varying
 from perflint.trace.julia.machine.scopes import Scope
 from perflint.trace.julia.machine.state import Machine
+from perflint.trace.julia.parsing.lowering import lower
 from perflint.trace.julia.parsing.syntax import Form, Node, descendants, dotted_name, names_in
 
 
@@ -128,6 +130,10 @@ def claim_update(m: Machine, node: Node, old: Cell, new: Thing, name: str = "") 
     elif node.text == "=" and node.args[1].form is Form.NAME:
         remedy = f"allocate `{node.args[1].text}` once, compute into it with `.=` or `mul!`"
         remedy += f", and swap it with `{name}`"
+    source = m.tracing.files.parse(node.span.path, lower)
+    held = how_held(m.frame.node or (source.tree if source else node), node)
+    if held is Held.AT_FIRST:
+        remedy += f", after `{name} = copy({name})` above the loop, as another name holds it"
     temporaries = [c for c in (made, *new.updates) if c and c.born == m.loops and not c.named]
     for temporary in temporaries:
         temporary.covered = True
@@ -138,7 +144,8 @@ def claim_update(m: Machine, node: Node, old: Cell, new: Thing, name: str = "") 
 
     def stands() -> bool:
         # Whoever holds an earlier value would see an update in place.
-        return not negligible() and not any(cell and cell.stored for cell in (old, made))
+        is_stored = held is Held.EACH_PASS or any(cell and cell.stored for cell in (old, made))
+        return not negligible() and not is_stored
 
     event = UnfusedUpdate(
         span=node.span,

@@ -212,7 +212,8 @@ class Shell(Expander):
 
     def note_loop(self, run: Run) -> None:
         if self.loop:
-            run.loop, run.limits = self.loop.span, self.loop.limits
+            run.loop = self.loop.span
+            run.limits = run.passes = self.loop.limits
 
     def read(self, name: Word) -> Text | None:
         """The text of a small file of the project, or of one that the script wrote."""

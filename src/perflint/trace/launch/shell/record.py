@@ -27,6 +27,7 @@ class Run:
     unbounded: bool = False  # and their number is unknown
     doubtful: bool = False  # it was taken to end at a point where it may have gone on
     limits: tuple[Value, ...] = ()  # numbers in the script that may say how many run at once
+    passes: tuple[Value, ...] = ()  # those of them that may say how many its loop starts in all
 
 
 class Record:

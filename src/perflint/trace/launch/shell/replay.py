@@ -47,8 +47,9 @@ def replay(runs: list[Run], process: Process, peers: bool = False) -> None:
         run = batch.runs[-1]
         arms = [(branches.setdefault(branch, timeline.tick()), arm) for branch, arm in run.arms]
         batch.group = command_group(_title(run), run.span, batch.count)
-        # Only a throttle's limit can be written over.
-        batch.group.defines_work = not batch.count.value.origin.editable
+        origin = batch.count.value.origin
+        is_throttled = origin.editable and all(origin != bound.origin for bound in run.passes)
+        batch.group.defines_work = not is_throttled
         if run.call and is_remounted(run.call):
             batch.group.resources = run.call.resources
         with timeline.at(timeline.place._replace(arms=(*timeline.place.arms, *arms))):

@@ -1,0 +1,1 @@
+"""The preconditions of each kind of fix. They are judged on the text, so no flag decides them."""
