@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from perflint.api.analysis import Analysis, Progress, Project
@@ -74,6 +75,9 @@ class Session:
             _listed(hardware), select, ignore, explicit
         )
         self._is_command = command is not None
+        self._alike = partial(
+            Session, command=command, config=config, processes=processes, cache=cache
+        )
         self.set_unsaved(unsaved or {})
         if command is None:
             gathered = gather(absolute, self._unsaved)
@@ -98,6 +102,12 @@ class Session:
 
     def check(self) -> Report:
         return self._report(self._analyse())
+
+    def check_on(self, machine: Hardware, paths: Iterable[str]) -> Report:
+        """What the jobs that read some of the checked files come to on another machine."""
+        given = "." if self._is_command else paths
+        with self._alike(given, hardware=machine, unsaved=self._unsaved) as other:
+            return other.check()
 
     def check_and_plan(self) -> tuple[Report, list[Plan], set[str]]:
         """Both from one trace, with the files that they rest on."""

@@ -11,7 +11,6 @@ from perflint.api import Session
 from perflint.cli import terminal
 from perflint.cli.baselines import Baselines
 from perflint.core.finding import Finding, Severity
-from perflint.core.hardware import Hardware
 from perflint.core.report import Report
 from perflint.project.disk import is_within
 from perflint.report.selection import Selection
@@ -29,7 +28,7 @@ class Request:
     paths: tuple[str, ...]
     unsaved: dict[str, str]
     command: str | None
-    hardware: tuple[str | Hardware, ...]
+    hardware: tuple[str, ...]
     output_format: str
     output_file: str | None
     sarif_file: str | None
@@ -55,7 +54,7 @@ def run(request: Request) -> int:
     with terminal.progress() as progress, _session(request, progress) as session:
         found = session.check()
         if request.fix or request.diff:
-            new = set(_new_findings(found, request, session.settings))
+            new = set(_new_findings(found, request, session))
             outcome = session.fix(request.unsafe_fixes, only=new.__contains__)
             foreseen = None if request.diff else _once_written(outcome, session, request)
     if outcome is not None:
@@ -67,7 +66,7 @@ def run(request: Request) -> int:
             fixed, all_written = fixes.apply(outcome)
             found = foreseen if foreseen and all_written else _check(request)
     terminal.name_skipped(found.skipped)
-    report = _against_baseline(found, request, session.settings)
+    report = _against_baseline(found, request, session)
     if not request.diff:
         _show(
             View(report, baselined=len(found.findings) - len(report.findings), fixed=fixed), request
@@ -117,22 +116,18 @@ def _is_given(path: str, request: Request) -> bool:
     return any(is_within(path, os.path.abspath(given)) for given in request.paths or ["."])
 
 
-def _new_findings(report: Report, request: Request, settings: Settings) -> list[Finding]:
-    def recheck(machine: Hardware, paths: list[str]) -> Report:
-        narrowed = request if request.command else replace(request, paths=tuple(paths))
-        return _check(replace(narrowed, hardware=(machine,)))
-
+def _new_findings(report: Report, request: Request, session: Session) -> list[Finding]:
     if request.no_baseline:
         return report.findings
-    baselines = Baselines(report, settings, request.baseline, nested=request.config is None)
-    return baselines.new_findings(recheck, may_lack=request.update_baseline)
+    baselines = Baselines(report, session.settings, request.baseline, nested=request.config is None)
+    return baselines.new_findings(session.check_on, may_lack=request.update_baseline)
 
 
-def _against_baseline(report: Report, request: Request, settings: Settings) -> Report:
+def _against_baseline(report: Report, request: Request, session: Session) -> Report:
     if not request.update_baseline:
-        return replace(report, findings=_new_findings(report, request, settings))
-    selection = Selection(Settings(settings.root), request.select, request.ignore)
-    Baselines(report, settings, request.baseline, nested=request.config is None).update(
+        return replace(report, findings=_new_findings(report, request, session))
+    selection = Selection(Settings(session.settings.root), request.select, request.ignore)
+    Baselines(report, session.settings, request.baseline, nested=request.config is None).update(
         lambda code, file: selection.wants(code, file) and _is_given(file, request)
     )
     return replace(report, findings=[])

@@ -35,7 +35,8 @@ def server(hardware: tuple[str, ...], config: str | None, jobs: int | None) -> i
     from perflint.server.protocol import serve
 
     def new_findings(report: Report, session: Session) -> list[Finding]:
-        return Baselines(report, session.settings, None, nested=config is None).new_findings()
+        baselines = Baselines(report, session.settings, None, nested=config is None)
+        return baselines.new_findings(session.check_on)
 
     gc.enable()  # unlike the other commands, this one lives for days
     return 0 if serve(Options(hardware, config, jobs, new_findings)) else 1

@@ -58,9 +58,10 @@ def test_other_hardware_alone_makes_nothing_worse():
     assert new(pool(96, 64), hardware=machine(64), there=[pool()]) == []
 
 
-@pytest.mark.parametrize("here", [pool(32, 4), pool(70, 64), pool(12, 4)])
-def test_growth_shows_on_any_machine(here):
-    assert new(here, hardware=machine(here.evidence.budget), there=[pool(32)]) == [here]
+@pytest.mark.parametrize(("demand", "cpus"), [(32, 4), (70, 64), (12, 4)])
+def test_growth_shows_on_any_machine(demand, cpus):
+    here = pool(demand, cpus)
+    assert new(here, hardware=machine(cpus), there=[pool(32)]) == [here]
 
 
 def test_a_count_that_grows_with_its_allocation_is_worse():
