@@ -4,7 +4,9 @@ The count is followed by name through variables, flags and keys. Names that mere
 count too, so a doubt moves the edit to the pool itself.
 """
 
+import os
 import re
+import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -118,9 +120,23 @@ class _Uses:
         name = next(filter(None, given.groups()), "") if given else ""
         if self._is_site(span) and not name.isupper():
             return
-        if not name:
+        if name:
+            self._follow_key(name, span)
+        elif not self._follow_argument(source.line(span.line)[: span.column - 1]):
             raise Objection("the count is also used", span)
-        self._follow_key(name, span)
+
+    def _follow_argument(self, before: str) -> bool:
+        """Whether a word after this text is one that its script takes from `sys.argv`."""
+        given = re.search(r"""([\w.-]+\.py)((?: +[^\s"'|;&\\]+| +"[^"\\]*")*) +"?$""", before)
+        scripts = [p for p in self._paths if given and os.path.basename(p) == given[1]]
+        names = names_of(scripts[0], self._files) if len(scripts) == 1 else None
+        if given is None or names is None:
+            return False
+        wanted = ("sys", "argv", str(len(shlex.split(given[2])) + 1))
+        reads = [node for node in names.nodes if queries.path_of(node) == wanted]
+        for read in reads:
+            self._use(names, read)
+        return bool(reads)
 
     def _read_in_python(self, names: Names, key: str) -> int:
         reads = []
