@@ -18,7 +18,7 @@ class Editor(LanguageClient):
         super().__init__("test", "1")
         self.folder = Path(folder)
         self.texts, self.versions, self.published, self.messages = {}, {}, {}, []
-        self.status = None
+        self.status, self.log = None, []
         self._news = asyncio.Event()
 
         @self.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
@@ -31,9 +31,15 @@ class Editor(LanguageClient):
             self.messages.append(params.message)
             self._news.set()
 
-    @property
-    def pid(self):
-        return self._server.pid
+        @self.feature(types.WINDOW_LOG_MESSAGE)
+        def logged(params):
+            self.log.append(params.message)
+            self._news.set()
+
+    async def settled(self):
+        """After an answer to the latest text: waits until no job is left to trace."""
+        await self.hover(next(iter(self.texts)), 0, 0)  # the log follows the diagnostics
+        await self.until(lambda: self.log and "so far" not in self.log[-1])
 
     async def server_exit(self, server):
         self.status = server.returncode

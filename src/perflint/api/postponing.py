@@ -55,7 +55,7 @@ class Postponing:
         chosen: list[tuple[Task, Outcome]] = []
         for path in sorted(self._edited):
             readers = [entry for entry in self._known.values() if path in entry[1].files_read()]
-            readers.sort(key=lambda entry: _distance(*entry, path, preferred))
+            readers.sort(key=lambda entry: _distance(entry[0], entry[1], path, preferred))
             chosen += readers[:1]
             for entry in readers:
                 covered = {_cause(f) for _, outcome in chosen for f in outcome.findings}

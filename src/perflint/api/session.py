@@ -26,6 +26,7 @@ from perflint.project.files import Files
 if TYPE_CHECKING:
     from perflint.advice import fixing
     from perflint.advice.plan import Plan
+    from perflint.api.postponing import Postponing
     from perflint.core.job import Job
     from perflint.trace.roots import Root
 
@@ -109,9 +110,17 @@ class Session:
         with self._alike(given, hardware=machine, unsaved=self._unsaved) as other:
             return other.check()
 
-    def check_and_plan(self) -> tuple[Report, list[Plan], set[str]]:
+    def check_and_plan(
+        self, postponing: Postponing | None = None
+    ) -> tuple[Report, list[Plan], set[str]]:
         """Both from one trace, with the files that they rest on."""
-        analyses = self._analyse("plans")
+        try:
+            for project in self._projects:
+                project.postponing = postponing
+            analyses = self._analyse("plans")
+        finally:
+            for project in self._projects:
+                project.postponing = None
         read = {
             path for _, analysis in analyses for path in (*analysis.files_read, *analysis.skipped)
         }
@@ -197,12 +206,9 @@ class Session:
             choices = self._choices(task.root.path)
             if choices[0].ci_runner:
                 on_runner.append((task, outcome))
-            elif task.setup and outcome.findings:
-                here, judged = name_of(task.setup.hardware), [name_of(c.hardware) for c in choices]
-                findings += [
-                    replace(finding, machines=(here,), judged_on=tuple(judged))
-                    for finding in outcome.findings
-                ]
+            elif outcome.findings:
+                judged = tuple(name_of(choice.hardware) for choice in choices)
+                findings += [replace(finding, judged_on=judged) for finding in outcome.findings]
         if on_runner:
             from perflint.api.runner_rule import demote_runner_findings
 

@@ -9,7 +9,7 @@ from perflint.core.incomplete import Incomplete
 from perflint.core.job import Gap
 from perflint.core.own_files import shown_path
 from perflint.core.spans import Span
-from perflint.hardware.profiles import to_report
+from perflint.hardware.profiles import name_of, to_report
 from perflint.models.rules import rule_name
 from perflint.report.incomplete import place_of
 from perflint.report.redact import redact_error
@@ -21,6 +21,7 @@ SCHEMA = 1
 def render(view: View) -> str:
     report = view.report
     entries = {
+        "machines": list(map(to_report, report.machines or [report.hardware])),
         "files_checked": report.files_checked,
         "jobs_checked": report.jobs_checked,
         "findings": [finding_json(finding, view) for finding in view.findings],
@@ -89,6 +90,9 @@ def finding_json(finding: Finding, view: View) -> dict[str, Any]:
         ],
         "evidence": evidence_json(finding.evidence),
         "arithmetic": {"demand": finding.demand, "budget": finding.budget},
+        "machines": list(
+            finding.machines or map(name_of, view.report.machines or [view.report.hardware])
+        ),
         "assumptions": list(finding.assumptions),
         "advice": finding.advice,
         "fix": _fix(finding.fixes[0], view) if finding.fixes else None,

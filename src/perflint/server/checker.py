@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from perflint.api import Session
+from perflint.api.postponing import Postponing
 from perflint.core.errors import PerflintError, Unreadable
 from perflint.core.finding import Finding
 from perflint.core.report import Report
@@ -41,6 +42,11 @@ class Result(NamedTuple):
     tallies: list[Tally]
     buffers: Buffers  # as they were analysed
     unreadable: Mapping[str, str]  # buffers for which an older text stood in, and why
+    is_final: bool  # otherwise some jobs still wait, and checking again traces the next
+
+
+class _Overtaken(Exception):
+    pass
 
 
 class Checker:
@@ -53,6 +59,11 @@ class Checker:
         self._stamps: dict[str, object] = {}  # of the saved files that the session rests on
         self._readable: dict[str, str] = {}
         self._last: Result | None = None
+        self._postponing = Postponing()
+        self._is_overtaken: Callable[[], bool] = bool
+        self._typed: Buffers = {}
+        self._analysed: Buffers = {}
+        self._unreadable: dict[str, str] = {}
 
     def check(self, buffers: Buffers) -> Result | None:
         """None if no buffer can be part of a job. Raises PerflintError."""
@@ -67,27 +78,37 @@ class Checker:
             self._scope = scope
         if self._session is None:
             return None
-        result = self._analyse(self._session, texts)
+        if texts != self._typed:
+            self._typed, self._unreadable = texts, {}
+        result = self._analyse(self._session, self._with_older_texts())
         # A half-typed file would clear every finding of its jobs, until the next few keys.
         unreadable = {
             path: reason
             for path, reason in result.view.skipped
-            if path in texts and self._readable.setdefault(path, _saved(path)) != texts[path]
+            if path in texts
+            and self._readable.setdefault(path, _saved(path)) != result.buffers[path]
         }
         if unreadable:
-            older = {**texts, **{path: self._readable[path] for path in unreadable}}
-            last = self._last
-            result = last if last and last.buffers == older else self._analyse(self._session, older)
+            self._unreadable |= unreadable
+            result = self._analyse(self._session, self._with_older_texts())
         self._readable |= result.buffers
         self._last = result
-        return result._replace(unreadable=unreadable)
+        return result
 
-    def fix(self, result: Result, finding: Finding, unsafe: bool) -> Outcome | None:
-        """None if the result is no longer the latest."""
+    def fix(
+        self, result: Result, finding: Finding, unsafe: bool, is_overtaken: Callable[[], bool]
+    ) -> Outcome | None:
+        """None if the result is not the latest, or an edit overtakes the work."""
         if self._session is None or self._last is None or self._last.view is not result.view:
             return None
         self._session.set_unsaved(result.buffers)
-        return self._session.fix(unsafe, only=lambda other: other == finding)
+        self._is_overtaken = is_overtaken
+        try:
+            return self._session.fix(unsafe, only=lambda other: other == finding)
+        except _Overtaken:
+            return None
+        finally:
+            self._is_overtaken = bool
 
     def disk_changed(self) -> bool:
         return any(_stamp(path) != stamp for path, stamp in list(self._stamps.items()))
@@ -105,15 +126,31 @@ class Checker:
         self.close()
         self._readable = {path: text for path, text in self._readable.items() if path in texts}
         self._stamps = {path: _stamp(path) for path in own}
+        self._postponing, self._analysed = Postponing(), {}
         if texts:
             hardware, config, processes, _ = self._options
             self._session = Session(
-                texts, unsaved=texts, hardware=hardware, config=config, processes=processes
+                texts,
+                unsaved=texts,
+                hardware=hardware,
+                config=config,
+                processes=processes,
+                progress=self._after_task,
             )
 
+    def _after_task(self, done: int, total: int) -> None:
+        if self._is_overtaken():
+            raise _Overtaken
+
+    def _with_older_texts(self) -> Buffers:
+        return {**self._typed, **{path: self._readable[path] for path in self._unreadable}}
+
     def _analyse(self, session: Session, texts: Buffers) -> Result:
+        edited = [path for path, text in texts.items() if text != self._analysed.get(path)]
+        self._postponing.begin(edited, preferred=texts)
+        self._analysed = texts
         session.set_unsaved(texts)
-        report, plans, read = session.check_and_plan()
+        report, plans, read = session.check_and_plan(self._postponing)
         self._stamps = {path: stamp for path, stamp in self._stamps.items() if path not in texts}
         self._stamps |= {path: _stamp(path) for path in read - texts.keys() - self._stamps.keys()}
         findings = self._options.new_findings(report, session)
@@ -124,7 +161,8 @@ class Checker:
             return marked[path] if path in marked else _saved(path)
 
         view = View(replace(report, findings=findings, text=text))
-        return Result(view, [tally for plan in plans for tally in plan.tallies], dict(texts), {})
+        tallies = [tally for plan in plans for tally in plan.tallies]
+        return Result(view, tallies, texts, dict(self._unreadable), not self._postponing.waiting)
 
     def _own_files(self, buffers: Buffers) -> set[str]:
         """The settings, profiles, models, baselines and pins that there are, or may come to be."""

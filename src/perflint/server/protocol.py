@@ -65,6 +65,11 @@ class Server(LanguageServer):
             if result and path in buffers:
                 self._results[path] = result
             self._publish(path, diagnostics.get(path, []))
+        if result and not only:
+            state = (
+                result.view.closing_line() if result.is_final else "Traced the nearest jobs so far."
+            )
+            self.window_log_message(types.LogMessageParams(types.MessageType.Log, state))
         if self.can("inlay_hint", "refresh_support"):
             self.workspace_inlay_hint_refresh(None)
 
@@ -150,7 +155,7 @@ def _answer_requests(server: Server) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
     async def hints(params: types.InlayHintParams) -> list[types.InlayHint]:
-        await schedule.settled(PATIENCE_S)
+        await schedule.answered(PATIENCE_S)
         presenter = server.presenter(path := _path_of(params.text_document.uri))
         return list(presenter.hints(path, params.range)) if presenter and path else []
 

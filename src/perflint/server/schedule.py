@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 PAUSE_S = 0.1  # in the typing, before a check starts
+LULL_S = 0.5  # in the typing, before the jobs that are further from the edit are traced
 SLOW_S = 1.0  # after this, a check no longer holds up the other files
 POLL_S = 1.0  # many editors do not say when a file changes on disk
 
@@ -35,7 +36,8 @@ class Schedule:
         self._options, self._show, self._complain = options, show, complain
         self._checker, self._aside = Checker(options), Checker(options)
         self._turn = asyncio.Lock()  # at the checker
-        self._due, self._settled = asyncio.Event(), asyncio.Event()
+        self._due = asyncio.Event()
+        self._answered, self._settled = asyncio.Event(), asyncio.Event()
         self._edited: dict[str, None] = {}  # since the last check began, the latest last
         self._edited_at = 0.0
         self._reread = False
@@ -71,13 +73,19 @@ class Schedule:
         if not self._turn.locked() and self._checker.disk_changed():
             self._wake()
 
+    async def answered(self, patience: float) -> None:
+        """Waits for the first result since the latest edit."""
+        await _awaited(self._answered, patience)
+
     async def settled(self, patience: float) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._settled.wait(), patience)
+        """Waits until every job has been traced."""
+        await _awaited(self._settled, patience)
 
     async def fix(self, result: Result, number: int, patience: float) -> Outcome | None:
         """The confirmed fix of a finding. One that takes too long is there at the next asking."""
-        if result is not self._latest or not result.view.report.findings[number].fixes:
+        if result is not self._latest or not result.is_final:
+            return None
+        if not result.view.report.findings[number].fixes:
             return None
         if number not in self._fixes:
             self._fixes[number] = self._spawn(self._confirm(result, number))
@@ -85,6 +93,7 @@ class Schedule:
         return done.pop().result() if done else None
 
     def _wake(self) -> None:
+        self._answered.clear()
         self._settled.clear()
         self._due.set()
 
@@ -104,14 +113,29 @@ class Schedule:
             await self._due.wait()
             while (pause := self._edited_at + PAUSE_S - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
-            async with self._turn:
+            async with self._turn:  # a fix that is being confirmed gives way while this is set
                 self._due.clear()
-                self._latest, self._fixes = await self._check(), {}
-            self._show(self._latest, None)
+            self._show(await self._check(), None)
             if not self._due.is_set():
-                self._settled.set()
+                self._answered.set()
+                await self._finish()
+
+    async def _finish(self) -> None:
+        """Traces the jobs that waited, until the next edit."""
+        if self._latest and not self._latest.is_final:
+            await _awaited(self._due, LULL_S)
+            while self._latest and not self._latest.is_final and not self._due.is_set():
+                await self._check()
+            self._show(self._latest, None)
+        if not self._due.is_set():
+            self._settled.set()
 
     async def _check(self) -> Result | None:
+        async with self._turn:
+            self._latest, self._fixes = await self._result(), {}
+        return self._latest
+
+    async def _result(self) -> Result | None:
         if self._reread:
             self._checker.forget()
         buffers, slow = dict(self.buffers), list(self._edited)[-1:]
@@ -146,7 +170,9 @@ class Schedule:
         unsafe = not any(fix.safe for fix in finding.fixes)
         async with self._turn:
             try:
-                return await _in_thread(lambda: self._checker.fix(result, finding, unsafe))
+                return await _in_thread(
+                    lambda: self._checker.fix(result, finding, unsafe, self._due.is_set)
+                )
             except Exception as error:
                 self._report(error)
                 return None
@@ -158,6 +184,11 @@ class Schedule:
         if problem != self._problem:
             self._complain(problem)
         self._problem = problem
+
+
+async def _awaited(event: asyncio.Event, patience: float) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), patience)
 
 
 def _once(checker: Checker, buffers: Buffers) -> Result | None:

@@ -33,11 +33,11 @@ import os, time
 from perflint.api import Session
 from perflint.cli import main
 
-def held(session, check=Session.check_and_plan):
+def held(session, postponing, check=Session.check_and_plan):
     while os.path.exists("hold") and os.path.abspath("slow.py") in session._unsaved:
         open("waiting", "w").close()
         time.sleep(0.02)
-    return check(session)
+    return check(session, postponing)
 
 Session.check_and_plan = held
 main()
@@ -54,6 +54,14 @@ def folder(launch=LAUNCH, **files):
 
 def extent(place):
     return place.start.line, place.start.character, place.end.character
+
+
+async def offered(editor, name, line, count):
+    """A fix that is still being confirmed is offered at a later asking."""
+    for _ in range(60):
+        if len(actions := await editor.actions(name, line)) >= count:
+            return actions
+    raise AssertionError(actions)
 
 
 @in_loop
@@ -93,6 +101,27 @@ async def test_a_finding_comes_and_goes_while_typing():
         await editor.shows("train.py")
     assert (editor.status, editor.messages) == (0, [])
     assert Path(root, "launch.sh").read_text() == LAUNCH
+
+
+@in_loop
+async def test_a_fix_and_a_suppression_edit_the_unsaved_text():
+    unsaved = LAUNCH.replace("WORKERS=4", "echo unsaved\nWORKERS=32")
+    async with editor_in(folder()) as editor:
+        editor.open("launch.sh", unsaved)
+        await editor.shows("launch.sh", "CPU003")
+        fix, ignore = await offered(editor, "launch.sh", 2, 2)
+        assert fix.title.startswith("Fix CPU003 (unsafe): ")
+        assert not fix.is_preferred
+        editor.apply(fix)
+        assert editor.texts["launch.sh"] == unsaved.replace("=32", "=11")
+        await editor.shows("launch.sh")
+
+        editor.type("launch.sh", unsaved)
+        await editor.shows("launch.sh", "CPU003")
+        editor.apply(ignore)
+        assert "unsaved\n# perflint: ignore[CPU003]\nWORKERS=32\n" in editor.texts["launch.sh"]
+        await editor.shows("launch.sh")
+        assert not await editor.actions("launch.sh", 0)
 
 
 @in_loop
