@@ -24,7 +24,10 @@ calls:
       count: [{arg: num_workers}, {arg: cfg, key: DATALOADER.NUM_WORKERS}, 0]
       daemons: true
       child_threads: {torch: 1}
-  - names: [detectron2.data.build_detection_train_loader, detectron2.data.build_detection_test_loader]
+  # The test loader has the same count, and takes turns with this one.
+  - names: [detectron2.data.build_detection_train_loader]
     params: [cfg]
     returns: {batches: true}
     pool: {<<: *loader, runs: {arg: mapper, per: task}}
+  - names: [detectron2.modeling.build_model]
+    returns: {type: torch.nn.Module, device: auto}

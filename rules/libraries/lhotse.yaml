@@ -13,7 +13,7 @@ calls:
     returns: lhotse.CutSet
     pool:
       kind: process
-      count: &jobs [{arg: executor, own: true, means: "0"}, {arg: num_jobs, own: true}, 1]
+      count: &jobs [{arg: num_jobs, own: true}, 1]
       serial_below: 2
       start_method: spawn
       compute: torch

@@ -42,14 +42,14 @@ def test_a_loader(name):
     assert (demands("16"), demands("2"), demands("int(input())")) == ([2 * 17], [], [])
 
 
-@pytest.mark.parametrize(("options", "expected"), [("", [4 * 8]), (", executor=cluster", [])])
-def test_lhotse_spawns_workers_with_all_of_torchs_threads(options, expected):
+@pytest.mark.parametrize(("limit", "expected"), [("", [4 * 8]), ("torch.set_num_threads(1)", [])])
+def test_lhotse_spawns_workers_with_all_of_torchs_threads(limit, expected):
     source = f"""
-        import lhotse
-        from site_config import cluster
+        import lhotse, torch
+        {limit}
         if __name__ == "__main__":
             cuts = lhotse.CutSet.from_manifests()
-            cuts.compute_and_store_features(lhotse.Fbank(), "out", num_jobs=4{options})
+            cuts.compute_and_store_features(lhotse.Fbank(), "out", num_jobs=4)
     """
     assert cpu_demands(source) == expected
 

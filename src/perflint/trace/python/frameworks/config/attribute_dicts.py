@@ -172,7 +172,7 @@ def _detectron_defaults(vm: Interpreter, call: Call) -> Obj:
     defaults.invalidate(vm, "it is one of Detectron2's defaults")
     loader = CfgNode(vm)
     loader.invalidate(vm, "it is one of Detectron2's defaults")
-    workers = Const(4, Origin(None, "Detectron2's default", Basis.DEFAULT))
+    workers = Const(4, Origin(call.span, "DATALOADER.NUM_WORKERS", Basis.DEFAULT))
     loader.set_item(vm, Const("NUM_WORKERS"), workers, call.span)
     defaults.set_item(vm, Const("DATALOADER"), loader, call.span)
     return defaults
