@@ -129,6 +129,7 @@ runtimes:
       - env: OMP_NUM_THREADS
       - env: NUMEXPR_MAX_THREADS
       - {hardware: logical_cpus, at_most: 16}
+    capped_by: NUMEXPR_MAX_THREADS
     shared: true
     remedy: {variable: NUMEXPR_NUM_THREADS, call: "numexpr.set_num_threads({n})", imports: import numexpr}
   # The faiss wiki, "Threads and asynchronous calls".
@@ -153,11 +154,21 @@ runtimes:
     shared: true
     side_job: true
     remedy: {variable: RAYON_NUM_THREADS}
-  # pyarrow.cpu_count's docstring.
-  arrow:
+  # The docstring of set_max_threads, from release 1.0. In runs of 1.0.1 no variable had any effect.
+  compiled-tokenizers:
+    title: tokenizers
+    size: {hardware: usable_cpus_floor}
+    read_at: first_use
+    serial_after_fork: true
+    shared: true
+    side_job: true
+    remedy: {call: "tokenizers.set_max_threads({n})", imports: import tokenizers}
+  # pyarrow.cpu_count's docstring, and runs of 20.0.0, 21.0.0, 22.0.0 and 27.0.0.
+  arrow: &arrow
     title: Arrow
     size: [{env: OMP_NUM_THREADS}, {hardware: affinity}]
     read_at: first_use
+    capped_by: OMP_THREAD_LIMIT
     shared: true
     remedy: {variable: OMP_NUM_THREADS, call: "pyarrow.set_cpu_count({n})", imports: import pyarrow}
   # src/main/config.cpp, GetSystemMaxThreads. In a run of 2.0.1, each unnamed in-memory connection

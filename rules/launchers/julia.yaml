@@ -3,7 +3,7 @@ launchers:
   # It runs the mpiexec that MPI.jl was built for, which varies, so no binding is assumed.
   - names: mpiexecjl
     source: bin/mpiexecjl of MPI.jl
-    tested: not run
+    tested: MPI.jl 0.20.26
     single_dash: true
     switches: [-project, -l, -verbose, -oversubscribe, -allow-run-as-root]
     options: [-n, -np, -ppn, -f, -hosts]

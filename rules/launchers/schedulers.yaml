@@ -28,14 +28,16 @@ launchers:
     role: ranks
     usually_per_gpu: true
   - names: qsub
-    source: pbs_resources(7B); start_exec.c. Grid Engine's -pe is not verified
-    tested: OpenPBS 23.06
+    source: pbs_resources(7B) and start_exec.c; Grid Engine's sge_submit(1)
+    tested: OpenPBS 23.06, Grid Engine 8.1.9
     mechanism: qsub
     switches: [-V, -I, -h, -z, -X, -cwd, -notify, -terse, -hard, -soft]
     options: [-l, -v, -N, -o, -e, -q, -b, -wd, -tc, -hold_jid, -sync]
     pairs: -pe
   - names: bsub
-    source: Administering Platform LSF, on parallel jobs. The variables are not verified
+    source: >-
+      Administering Platform LSF, on parallel jobs; the Environment Variable Reference, and public
+      job scripts for the two variables that hold the number of slots
     tested: LSF 7.3
     mechanism: bsub
     single_dash: true

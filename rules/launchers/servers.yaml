@@ -68,20 +68,21 @@ launchers:
     count: [{flag: [-p, --processes]}, {hardware: logical_cpus}]
 
   - names: [granian, python -m granian]
-    source: its usual options, not checked against granian/cli.py
-    tested: not run
+    source: granian/cli.py and granian/_internal.py
+    tested: granian 2.8.10
     switches: [--reload, --no-reload, --ws, --no-ws, --log, --no-log, --access-log, --no-access-log,
-               --factory, --respawn-failed-workers]
+               --factory, --respawn-failed-workers, --metrics, --http1-keep-alive]
     folder: --working-dir
     env_files: --env-files
+    env_files_yield: --env-files
     anywhere: true
     runs: app
     role: workers
     count: [{flag: --workers}, {env: GRANIAN_WORKERS}, 1]
 
   - names: [uwsgi]
-    source: uWSGI's options and its notes on preforking, not checked against its source
-    tested: not run
+    source: core/uwsgi.c, core/utils.c and plugins/python/python_plugin.c
+    tested: uWSGI 2.1 (development)
     mechanism: uwsgi
     switches: [-M, --master, --lazy-apps, --lazy, -T, --enable-threads, --die-on-term, --vacuum]
     options: [--ini, --env]

@@ -52,6 +52,7 @@ launchers:
     source: deepspeed/launcher/runner.py and launch.py
     tested: deepspeed 0.20.3
     verified: true
+    mechanism: deepspeed
     switches: [--bind_cores_to_rank, --force_multi, --no_ssh, --no_ssh_check, --save_pid, -q, --quiet]
     options: [-H, --hostfile, -e, --exclude, --launcher]
     runs: python

@@ -43,21 +43,24 @@ launchers:
     role: workers
     count: [{flag: [-j, --jobs, -P, --max-procs]}, {hardware: affinity}]
 
-  - names: [nohup, nice, nsys profile, stdbuf, time, ionice, exec, command]
-    source: none needed, as they only pass on a command
-    tested: not run
-    switches: [-v, -p, --verbose, -w, --wait]
+  - names: [nohup, nice, stdbuf, time, ionice, exec, command]
+    source: the --help of each, and bash's help
+    tested: coreutils 9.1, GNU time 1.9, util-linux 2.38, bash 5.2
+    switches: [-v, -p, --verbose, --portability, --append, -t, --ignore, -l]
+  - names: nsys profile
+    source: its help as public scripts and guides quote it. Every option takes a value
+    tested: not known
   - names: setsid
-    source: common usage, not checked against setsid(1)
-    tested: not run
+    source: setsid --help
+    tested: util-linux 2.38
     switches: [-f, --fork, -w, --wait, -c, --ctty]
     detaches: [-f, --fork]
   - names: [sudo, doas]
-    source: common usage with env_reset on, not checked against sudo(8)
-    tested: not run
+    source: sudo(8), the stock sudoers with env_reset, and doas(1)
+    tested: sudo 1.9.13, OpenDoas 6.8.2
     mechanism: sudo
     switches: [-E, --preserve-env, -H, --set-home, -i, --login, -s, --shell, -n, --non-interactive,
-               -S, --stdin, -b, --background, -k, -A, -P]
+               -S, --stdin, -b, --background, -k, -A, --askpass, -P, --preserve-groups, -B, -N]
     options: [-u, --user, -g, --group]
     folder: [-D, --chdir]
     detaches: [-b, --background]
@@ -70,10 +73,10 @@ launchers:
               --whitelist-environment]
     anywhere: true
   - names: ssh
-    source: common usage, not checked against ssh(1)
-    tested: not run
+    source: ssh(1)
+    tested: OpenSSH 9.2
     mechanism: ssh
-    switches: ["-4", "-6", -A, -a, -C, -f, -g, -K, -k, -N, -n, -q, -T, -t, -v, -X, -x, -Y]
+    switches: ["-4", "-6", -A, -a, -C, -f, -g, -K, -k, -M, -N, -n, -q, -T, -t, -v, -X, -x, -Y, -y]
     options: [-p, -i, -l, -o, -F, -J, -L, -R, -D]
     operands: 1
   - names: timeout
@@ -83,66 +86,81 @@ launchers:
     switches: [--foreground, --preserve-status, -v, --verbose]
     options: [-k, -s]
     operands: 1
-  - names: [tini, dumb-init, xvfb-run, unbuffer]
-    source: none needed, as they only pass on a command
-    tested: not run
-    switches: [-g, -s, -v, -a, --auto-servernum, --single-child]
+  - names: [tini, dumb-init, unbuffer]
+    source: the --help of the first two, and unbuffer(1)
+    tested: tini 0.19, dumb-init 1.2.5, Expect 5.45
+    switches: [-g, -s, -v, -w, -c, --single-child, --verbose]
+  - names: xvfb-run
+    source: the script itself
+    tested: Xvfb 21.1
+    switches: [-a, --auto-servernum, -l, --listen-tcp]
+    options: [-s, --server-args, -e, -f, -n, -p, -w]
   - names: [gosu, su-exec]
-    source: none needed, as they only pass on a command
-    tested: not run
+    source: the usage text in main.go and su-exec.c
+    tested: gosu 1.19, su-exec 0.3
     operands: 1
   - names: [tmux new, tmux new-session]
-    source: common usage, not checked against tmux(1)
-    tested: not run
-    switches: [-d, -A, -D, -E, -P]
+    source: tmux(1)
+    tested: tmux 3.3a
+    switches: [-d, -A, -D, -E, -P, -X]
     options: [-s, -n, -x, -y, -F]
     assigns: -e
     folder: -c
     detaches: -d
     runs: line
   - names: [tmux new-window, tmux neww, tmux split-window, tmux splitw]
-    source: common usage, not checked against tmux(1)
-    tested: not run
-    switches: [-d, -a, -b, -f, -h, -v, -k, -P]
+    source: tmux(1)
+    tested: tmux 3.3a
+    switches: [-d, -a, -b, -f, -h, -v, -k, -P, -I, -S, -Z]
     options: [-t, -n, -l, -p, -F]
     assigns: -e
     folder: -c
     always_detaches: true
     runs: line
   - names: screen
-    source: common usage, not checked against screen(1)
-    tested: not run
-    switches: [-d, -m, -L, -A, -D, -U]
+    source: screen(1)
+    tested: screen 4.9
+    switches: [-d, -m, -L, -a, -A, -D, -O, -q, -U]
     options: [-S, -t, -Logfile]
     detaches: -d
     runs: line
   - names: [python -m cProfile, python -m pdb]
-    source: none needed, as they only pass on a command
-    tested: not run
+    source: the --help of each
+    tested: Python 3.11
     runs: python
     as_module: -m
   - names: [kernprof, python -m kernprof]
-    source: none needed, as it only passes on a command
-    tested: not run
+    source: kernprof.py
+    tested: line-profiler 5.1.0
+    switches: [-l, -b, -v, -q, -r, -z]
     options: [-o, --outfile, -s, --setup, -u, --unit, -p, --prof-mod]
     runs: python
     as_module: -m
 
-  - names: [uv run, poetry run, pdm run, hatch run, pixi run, rye run]
-    source: none needed, as they only pass on a command
-    tested: not run
+  - names: [poetry run, pdm run, hatch run, pixi run, rye run]
+    source: the `run` command of each
+    tested: Poetry 2.5, PDM 2.29, Hatch 1.18, Pixi 0.69; Rye at an unknown release
+    switches:
+      [--frozen, --locked, --as-is, --no-install, --no-progress, -q, --quiet, -v, --verbose, -s,
+       --site-packages, -x, --executable]
+    env_files: --env-file
+    folder: [--directory, --working-dir]
+  - names: uv run
+    source: uv run --help, and a run with --env-file
+    tested: uv 0.12
     switches:
       [--frozen, --locked, --no-sync, --no-dev, --no-project, --isolated, --active, --offline, -q,
-       --quiet, -v, --all-extras, --all-groups, --no-cache, -s, --script]
+       --quiet, -v, --all-extras, --all-groups, -n, --no-cache, -s, --script, --only-dev,
+       --no-default-groups, --no-editable, --exact, --all-packages, -U, --upgrade, --no-progress]
     options: [-p, --python, --with, --extra, --group]
     env_files: --env-file
     env_files_yield: --env-file
     folder: --directory
     as_module: [-m, --module]
   - names: [conda run, mamba run, micromamba run]
-    source: none needed, as they only pass on a command
-    tested: not run
-    switches: [--no-capture-output, --live-stream, -v, --debug-wrapper-scripts]
+    source: conda/cli/main_run.py and micromamba run --help
+    tested: micromamba 2.9
+    switches: [-s, --no-capture-output, --live-stream, -v, --debug-wrapper-scripts]
     folder: --cwd
 
   - names: [jupyter nbconvert, jupyter-nbconvert, python -m nbconvert, python -m jupyter nbconvert]
@@ -153,8 +171,8 @@ launchers:
     needs: --execute
     runs: notebook
   - names: [papermill, python -m papermill, jupyter execute]
-    source: papermill/cli.py
-    tested: papermill 2.7
+    source: papermill/cli.py and nbclient/cli.py
+    tested: papermill 2.7, nbclient 0.11
     switches: [--log-output, --no-progress-bar, --progress-bar, --allow-errors, --inplace]
     pairs: [-p, --parameters, -r, --parameters_raw]
     anywhere: true
@@ -162,7 +180,7 @@ launchers:
 
   - names: pipenv run
     source: pipenv/utils/environment.py
-    tested: pipenv
+    tested: Pipenv 2026.14
     default_env_file: .env
   - names: dotenv
     source: dotenv/cli.py
@@ -188,8 +206,8 @@ launchers:
     words: {auto: [affinity], logical: [affinity]}
 
   - names: [snakemake, python -m snakemake]
-    source: snakemake/shell.py and cli.py of 9.27.2, for the thread variables and `--cores all`
-    tested: not run
+    source: snakemake/cli.py, shell.py and utils.py
+    tested: Snakemake 9.27.2
     mechanism: snakemake
     switches: [-n, --dry-run, --dryrun, -k, --keep-going, -p, --printshellcmds, -F, --forceall,
                --use-conda, --rerun-incomplete, --ri, --nolock, --dag, --rulegraph, --unlock]

@@ -8,10 +8,10 @@ calls:
   - names: ["SimpleITK.*ImageFilter", SimpleITK.ImageRegistrationMethod]
     returns: SimpleITK.Filter
   - names: [SimpleITK.Filter.SetNumberOfThreads, SimpleITK.Filter.SetNumberOfWorkUnits]
-    params: [threads]
+    params: [n]
     configures: true
   - names: [SimpleITK.Filter.Execute]
-    compute: {runtime: itk, threads: {arg: threads}}
+    compute: {runtime: itk, threads: {arg: n}}
   - names: [SimpleITK.N4BiasFieldCorrection, SimpleITK.Resample, "SimpleITK.*Gaussian", SimpleITK.Median, "SimpleITK.Curvature*"]
     compute: itk
   - {names: [SimpleITK.ReadImage], reads_sample: true}

@@ -17,9 +17,9 @@ calls:
     returns: accelerate.Accelerator
   - names: [accelerate.Accelerator.prepare, accelerate.Accelerator.prepare_model]
     returns: {arguments: true, device: auto}
-  - names: [accelerate.Accelerator.prepare_data_loader, accelerate.Accelerator.unwrap_model, accelerate.skip_first_batches]
-    params: [first]
-    returns: {value: {arg: first}}
+  - {names: [accelerate.Accelerator.prepare_data_loader], params: [data_loader], returns: {value: {arg: data_loader}}}
+  - {names: [accelerate.Accelerator.unwrap_model], params: [model], returns: {value: {arg: model}}}
+  - {names: [accelerate.skip_first_batches], params: [dataloader], returns: {value: {arg: dataloader}}}
   - names: [accelerate.Accelerator.backward]
     params: [loss]
     calls: {arg: loss, method: backward}

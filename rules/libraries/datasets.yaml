@@ -4,7 +4,6 @@ tested: "5.2.0"
 loads: [openblas]
 aliases:
   datasets.Dataset.load_from_disk: datasets.load_from_disk
-  datasets.DatasetDict.load_from_disk: datasets.load_from_disk
 calls:
   - names: [datasets.load_dataset]
     params: [path, name, data_dir, data_files, split]
@@ -18,6 +17,10 @@ calls:
     params: [dataset_path, keep_in_memory]
     returns: *dataset
     load: {<<: *table, path: {arg: dataset_path}}
+  - names: [datasets.DatasetDict.load_from_disk]
+    params: [dataset_dict_path, keep_in_memory]
+    returns: *dataset
+    load: {<<: *table, path: {arg: dataset_dict_path}}
   - names: [datasets.Dataset.from_*, datasets.IterableDataset.from_*, datasets.DatasetDict, datasets.concatenate_datasets, datasets.interleave_datasets]
     returns: *dataset
   # The workers' tokenizers are switched to serial, and nothing else is limited.
@@ -27,7 +30,6 @@ calls:
     pool:
       kind: process
       count: [{arg: num_proc, own: true}, 0]
-      serial_below: 2
       child_threads: {tokenizers: 1}
       runs: {arg: function, per: task, given: {arg: example}, keywords: {arg: fn_kwargs, own: true}}
   - names: [datasets.Dataset.__getitem__]

@@ -12,10 +12,11 @@ calls:
   - names: [dgl.load_graphs]
     params: [filename]
     returns: dgl.DGLGraph
-    load: &graph
-      kind: graph
+    load:
+      <<: &graph
+        kind: graph
+        remedy: load it in one process, share it with `graph.shared_memory(name)`, and attach to it in the others
       path: {arg: filename}
-      remedy: load it in one process, share it with `graph.shared_memory(name)`, and attach to it in the others
   - names: [dgl.data.RedditDataset]
     returns: dgl.DGLGraph
     load: {<<: *graph, known_as: Reddit}
@@ -40,10 +41,12 @@ calls:
       remedy: call `create_formats_()` on the graph once in the parent, before the processes start
   - names: [dgl.DGLGraph.out_degrees, dgl.DGLGraph.out_edges, dgl.DGLGraph.successors]
     materialize: {<<: *csc, formats: csr}
-  - names: [dgl.sampling.sample_neighbors, dgl.in_subgraph]
+  - {names: [dgl.in_subgraph], params: [graph], materialize: {<<: *csc, graph: {arg: graph}}}
+  - {names: [dgl.out_subgraph], params: [graph], materialize: {<<: *csc, graph: {arg: graph}, formats: csr}}
+  - names: [dgl.sampling.sample_neighbors]
     params: [g]
     materialize: {<<: *csc, graph: {arg: g}}
-  - names: [dgl.sampling.random_walk, dgl.out_subgraph]
+  - names: [dgl.sampling.random_walk]
     params: [g]
     materialize: {<<: *csc, graph: {arg: g}, formats: csr}
 

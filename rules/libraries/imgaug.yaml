@@ -6,7 +6,8 @@ calls:
   - names: [imgaug.augmenters.Sequential, imgaug.augmenters.OneOf]
     params: [children]
     returns: imgaug.Chain
-  - names: [imgaug.augmenters.Sometimes, imgaug.augmenters.SomeOf]
+  - {names: [imgaug.augmenters.SomeOf], params: [n, children], returns: imgaug.Chain}
+  - names: [imgaug.augmenters.Sometimes]
     params: [p, then_list]
     returns: imgaug.Chain
   - names: [imgaug.Chain.__call__, imgaug.Chain.augment*]

@@ -23,12 +23,13 @@ calls:
   - names: [keras.callbacks.Callback]
     step_hooks: [on_batch_begin, on_batch_end, on_train_batch_begin, on_train_batch_end]
   # Up to Keras 2, whose data adapters start the workers. On threads they mostly wait.
-  - names: [keras.Model.fit, keras.Model.fit_generator]
-    params: [x]
+  - &fit
+    names: [keras.Model.fit]
+    params: [x, y, batch_size, epochs, verbose, callbacks]
     compute: {runtime: tensorflow, prefers_gpu: true, fits: true}
-    pool:
+    pool: &loader
       kind: loader
-      count: [{arg: workers, own: true}, 0]
+      count: [{arg: workers, own: true}, 1]
       serial_unless: use_multiprocessing
       runs: {arg: x, method: __getitem__, per: task}
     calls:
@@ -36,5 +37,9 @@ calls:
       - {arg: callbacks, method: on_train_batch_end, per: step}
       - {arg: callbacks, method: on_epoch_end, per: trial}
       - {arg: callbacks, method: on_train_end}
+  - <<: *fit
+    names: [keras.Model.fit_generator]
+    params: [generator, steps_per_epoch, epochs, verbose, callbacks]
+    pool: {<<: *loader, runs: {arg: generator, method: __getitem__, per: task}}
   - names: [keras.Model.predict*, keras.Model.evaluate, keras.Model.*_on_batch, keras.Model.__call__]
     compute: {runtime: tensorflow, prefers_gpu: true}

@@ -27,7 +27,8 @@ calls:
   - names: [lightning.LightningDataModule]
   - names: [lightning.Callback]
     step_hooks: [on_train_batch_start, on_train_batch_end, on_validation_batch_end]
-  - names: [lightning.Fabric.setup_dataloaders, lightning.Fabric.setup_module]
+  - {names: [lightning.Fabric.setup_module], params: [module], returns: {value: {arg: module}}}
+  - names: [lightning.Fabric.setup_dataloaders]
     params: [first]
     returns: {value: {arg: first}}
   - names: [lightning.utilities.rank_zero_only, lightning.utilities.rank_zero.rank_zero_only, lightning.utilities.distributed.rank_zero_only]

@@ -6,7 +6,7 @@ aliases:
   mpire.cpu_count: multiprocessing.cpu_count
 calls:
   - names: [mpire.WorkerPool]
-    params: [n_jobs]
+    params: [n_jobs, daemon, cpu_ids, shared_objects]
     pool:
       kind: process
       count: [{arg: n_jobs}, {hardware: logical_cpus}]

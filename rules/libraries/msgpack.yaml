@@ -5,6 +5,9 @@ aliases:
   msgpack.unpackb: msgpack.loads
   msgpack.unpack: msgpack.load
 calls:
-  - names: [msgpack.load, msgpack.loads]
+  - names: [msgpack.loads]
+    params: [packed]
+    load: {kind: objects, path: {arg: packed}, deserialises: true}
+  - names: [msgpack.load]
     params: [stream]
     load: {kind: objects, path: {arg: stream}, deserialises: true}

@@ -10,9 +10,12 @@ calls:
   - names: [numpy.full]
     params: [shape, fill_value, dtype]
     allocate: {kind: array, shape: {arg: shape}, dtype: {arg: dtype}}
-  - names: [numpy.zeros_like, numpy.ones_like, numpy.empty_like]
+  - names: [numpy.zeros_like, numpy.ones_like]
     params: [a, dtype]
     allocate: {kind: array, like: {arg: a}, dtype: {arg: dtype}}
+  - names: [numpy.empty_like]
+    params: [prototype, dtype]
+    allocate: {kind: array, like: {arg: prototype}, dtype: {arg: dtype}}
   - names: [numpy.eye]
     params: [N]
     allocate: {kind: array, shape: {arg: N}, square: true, fresh: true}
@@ -28,13 +31,13 @@ calls:
     params: [x]
     allocate: {kind: array, shape: {arg: x}, fresh: true}
   - names: [numpy.random.random, numpy.random.Generator.random, numpy.random.Generator.standard_normal]
-    params: [size]
+    params: [size, dtype]
     allocate: {kind: array, shape: {arg: size}, dtype: {arg: dtype}, fresh: true}
   - names: [numpy.random.normal, numpy.random.Generator.normal]
     params: [loc, scale, size]
     allocate: {kind: array, shape: {arg: size}, fresh: true}
   - names: [numpy.random.uniform, numpy.random.randint, numpy.random.Generator.uniform, numpy.random.Generator.integers]
-    params: [low, high, size]
+    params: [low, high, size, dtype]
     allocate: {kind: array, shape: {arg: size}, dtype: {arg: dtype}, fresh: true}
   - names: [numpy.random.default_rng, numpy.random.RandomState]
     returns: numpy.random.Generator

@@ -5,7 +5,6 @@ aliases:
   pathos.multiprocessing.ProcessPool: pathos.pools.ProcessPool
   pathos.multiprocessing.ProcessingPool: pathos.pools.ProcessPool
   pathos.threading.ThreadPool: pathos.pools.ThreadPool
-  pathos.threading.ThreadingPool: pathos.pools.ThreadPool
   pathos.multiprocessing.Pool: multiprocessing.Pool
   pathos.multiprocessing.cpu_count: multiprocessing.cpu_count
   pathos.helpers.cpu_count: multiprocessing.cpu_count

@@ -44,12 +44,13 @@ calls:
       - sklearn.multiclass.OneVsOneClassifier
       - sklearn.multioutput.MultiOutputClassifier
       - sklearn.multioutput.MultiOutputRegressor
-      - sklearn.ensemble.BaggingClassifier
-      - sklearn.ensemble.BaggingRegressor
       - sklearn.feature_selection.RFECV
       - sklearn.feature_selection.SequentialFeatureSelector
       - sklearn.calibration.CalibratedClassifierCV
     params: [estimator]
+    returns: sklearn.Wrapper
+  - names: [sklearn.ensemble.BaggingClassifier, sklearn.ensemble.BaggingRegressor]
+    params: [estimator, n_estimators]
     returns: sklearn.Wrapper
   - names: [sklearn.ensemble.BaggingClassifier.fit, sklearn.ensemble.BaggingRegressor.fit]
     returns: *itself

@@ -30,8 +30,9 @@ calls:
   - names: [stable_baselines3.common.monitor.Monitor]
     params: [env]
     returns: {value: {arg: env}}
-  - names: [stable_baselines3.PPO, stable_baselines3.A2C, stable_baselines3.DQN, stable_baselines3.SAC, stable_baselines3.TD3, stable_baselines3.DDPG, stable_baselines3.*.load]
-    returns: {type: stable_baselines3.Algorithm, device: [{arg: device}, auto]}
+  - names: [stable_baselines3.PPO, stable_baselines3.A2C, stable_baselines3.DQN, stable_baselines3.SAC, stable_baselines3.TD3, stable_baselines3.DDPG]
+    returns: &algorithm {type: stable_baselines3.Algorithm, device: [{arg: device}, auto]}
+  - {names: [stable_baselines3.*.load], params: [path, env, device], returns: *algorithm}
   - names: [stable_baselines3.Algorithm.learn]
     params: [total_timesteps, callback]
     compute: {runtime: torch, fits: true}

@@ -1,9 +1,19 @@
 library: tokenizers
-source: tokenizers/src/utils/parallelism.rs
+source: tokenizers/tokenizers.pyi, and tokenizers/src/utils/parallelism.rs before 1.0
 tested: "1.0.1"
 calls:
   - names: [tokenizers.Tokenizer.from_*]
     returns: {type: tokenizers.Tokenizer, costly: in_hot_loop, remedy: "load it once, above the loop"}
+  # From 1.0 only a compiled tokenizer encodes, on a pool that obeys no variable.
+  - names: [tokenizers.Tokenizer.compile]
+    returns: tokenizers.CompiledTokenizer
+  - names: [tokenizers.CompiledTokenizer.encode_batch]
+    compute: {runtime: compiled-tokenizers, minor: true}
+  - names: [tokenizers.set_max_threads]
+    params: [max_threads]
+    set_threads: {runtimes: compiled-tokenizers, count: {arg: max_threads}}
+  - names: [tokenizers.get_max_threads]
+    returns: {threads_of: compiled-tokenizers}
   - names: [tokenizers.*Tokenizer.encode_batch*, tokenizers.*Tokenizer.decode_batch]
     compute: {runtime: tokenizers, minor: true}
   - names: [tokenizers.*Tokenizer.train*]

@@ -21,8 +21,8 @@ calls:
   - names: [torch.distributed.barrier, torch.distributed.monitored_barrier, torch.distributed.broadcast_object_list]
     barrier: true
   - names: [torch.set_num_threads]
-    params: [num]
-    set_threads: {runtimes: torch, count: {arg: num}}
+    params: [nthreads]
+    set_threads: {runtimes: torch, count: {arg: nthreads}}
   - names: [torch.get_num_threads]
     returns: {threads_of: torch}
 

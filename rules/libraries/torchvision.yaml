@@ -7,10 +7,18 @@ aliases:
   torchvision.transforms.transforms: torchvision.transforms
 calls:
   - names: [torchvision.datasets.ImageFolder]
-    params: [root, transform, target_transform]
+    params: [root, transform, target_transform, loader]
     returns: &dataset {type: torchvision.datasets.VisionDataset, batches: true}
+  - names: [torchvision.datasets.DatasetFolder]
+    params: [root, loader, extensions, transform]
+    returns: *dataset
+  - names: ["torchvision.datasets.CIFAR*", torchvision.datasets.MNIST, torchvision.datasets.FashionMNIST]
+    params: [root, train, transform]
+    returns: *dataset
+  - names: ["torchvision.datasets.Coco*"]
+    params: [root, annFile, transform]
+    returns: *dataset
   - names: ["torchvision.datasets.[A-Z]*"]
-    params: [root]
     returns: *dataset
   - names: [torchvision.datasets.VisionDataset.__getitem__]
     compute: serial

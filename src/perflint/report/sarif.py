@@ -1,5 +1,6 @@
 """SARIF 2.1.0, for code scanning."""
 
+import re
 from typing import Any
 from urllib.parse import quote
 
@@ -11,6 +12,7 @@ from perflint.hardware.profiles import to_report
 from perflint.models.rules import Rule, all_rules
 from perflint.report import incomplete, rule_text
 from perflint.report.fingerprint import unique_fingerprints
+from perflint.report.line_hash import line_hash
 from perflint.report.sanitise import plain
 from perflint.report.view import View, explained, to_json
 
@@ -21,7 +23,11 @@ def render(view: View) -> str:
         _result(finding, view)
         | {
             "ruleIndex": list(rules).index(finding.code),
-            "partialFingerprints": {"perflint/v1": fingerprint},
+            "partialFingerprints": {
+                "perflint/v1": fingerprint,
+                "primaryLocationLineHash": line_hash(finding.primary.span, view.sources)
+                or fingerprint,
+            },
         }
         for finding, fingerprint in zip(view.findings, unique_fingerprints(view), strict=True)
     ]
@@ -69,7 +75,7 @@ def _result(finding: Finding, view: View) -> dict[str, Any]:
     return {
         "ruleId": finding.code,
         "level": str(finding.severity),
-        "message": _message(explained(finding)),
+        "message": _with_links(finding, view),
         "locations": [_location(finding.primary.span, finding.primary.message, view)],
         "relatedLocations": [
             {"id": number, **_location(span, message, view)}
@@ -82,6 +88,16 @@ def _result(finding: Finding, view: View) -> dict[str, Any]:
             if fix.edits and not any(edit.span.path.endswith(".ipynb") for edit in fix.edits)
         ],
     }
+
+
+def _with_links(finding: Finding, view: View) -> dict[str, str]:
+    """Code scanning leads to a related location only from a link in the message."""
+    lines = [_message(explained(finding))["text"]]
+    for number, (span, message) in enumerate(finding.related, start=1):
+        place = plain(f"{shown_path(span.path, view.repository)}:{span.line}")
+        link = "[{}]({})".format(re.sub(r"[][\\]", r"\\\g<0>", place), number)
+        lines.append(f"{link}: {_message(plain(message))['text']}" if message else link)
+    return {"text": "\n".join(lines)}
 
 
 def _message(text: str) -> dict[str, str]:

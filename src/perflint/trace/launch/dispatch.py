@@ -20,6 +20,7 @@ from perflint.trace.launch.containers.dockerfile import UNSEEN_ENTRY_POINT
 from perflint.trace.launch.launchers import (
     accelerate,
     affinity,
+    deepspeed,
     fanout,
     handover,
     mpi,
@@ -42,6 +43,7 @@ _MECHANISMS: dict[str, Callable[[Options, Call, Process], None]] = {
     "accelerate": accelerate.run_accelerate,
     "apptainer": apptainer.run_apptainer,
     "bsub": batch.submit,
+    "deepspeed": deepspeed.run_deepspeed,
     "docker build": docker.note_build,
     "docker compose": compose.run_compose,
     "docker run": docker.run_container,

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
+from perflint.core.command import Setting
+from perflint.core.job import Role, Start
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value, text_of
 from perflint.trace.config.hydra.defaults import Repository, Source, compose
@@ -18,6 +20,7 @@ from perflint.trace.config.hydra.overrides import Override, parse_override
 from perflint.trace.config.hydra.sweeps import runs_of, values_of
 from perflint.trace.config.nodes import Items, Leaf, Node, Table
 from perflint.trace.config.words import split_assignment
+from perflint.trace.python.domains.workers.pools import Workers
 from perflint.trace.python.frameworks.config.loaders import path_in
 from perflint.trace.python.frameworks.config.omega_nodes import DictConfig, Resolving
 from perflint.trace.python.frameworks.config.omegaconf_calls import created
@@ -152,6 +155,8 @@ def _main(vm: Interpreter, decorator: Call) -> Obj:
             return _submit(vm, function, config, decorator.span)
         if "joblib" in launcher:
             return _run_in_joblib(vm, function, config, _runs(vm, words), decorator.span)
+        if "submitit" in launcher:
+            return _run_at_once(vm, function, config, _runs(vm, words), decorator.span)
         return vm.call(function, Call(call.span, [config]))
 
     return Native(lambda vm, call: Wrapped(call.arg(0), around))
@@ -211,6 +216,17 @@ def _run_in_joblib(vm: Interpreter, function: Obj, config: Obj, runs: Value, spa
     part = library_part(parallel)
     if part is not None and part.workers is not None:
         part.workers.serve(vm, lambda: vm.call(function, Call(span, [config])), runs, []).wait(vm)
+    return NONE
+
+
+def _run_at_once(vm: Interpreter, function: Obj, config: Obj, runs: Value, span: Span) -> Obj:
+    """submitit's local executor has no queue: it starts a process for each run straight away."""
+    workers = Workers(vm, "submitit_local", span, Role.WORKERS, Setting("the sweep", runs))
+    workers.start = Start.SPAWN
+    workers.serve(vm, lambda: vm.call(function, Call(span, [config])), runs, [])
+    for group in workers.busy_groups():
+        group.defines_work = True
+    workers.rest(vm)
     return NONE
 
 

@@ -64,9 +64,15 @@ def choose_backend(
         value = arguments.value(name) or config.get(Const(name))
         return None if is_none(value) else value
 
-    if workers.count.value.origin.basis is Basis.DEFAULT and (
-        n_jobs := config.get(Const("n_jobs"))
-    ):
+    backend, depth = option("backend"), vm.process.pool_depth
+    shares = text.spelling(option("require")) == "sharedmem"
+    threads = prefers_threads or shares or text.spelling(option("prefer")) == "threads"
+    configured = config.get(Const("backend"))
+    # Where joblib has to switch to threads by itself, it drops the configured count.
+    switches = threads if configured is None or is_none(configured) else shares
+    keeps_count = not switches or text.spelling(configured) == "threading"
+    n_jobs = config.get(Const("n_jobs")) if keeps_count else None
+    if n_jobs and workers.count.value.origin.basis is Basis.DEFAULT:
         asked = Setting("n_jobs", scalar(n_jobs))
         workers.count = pools.counted_down(vm, asked, "usable_cpus") or workers.count
     most = vm.process.env.variables.get("LOKY_MAX_CPU_COUNT")
@@ -74,10 +80,6 @@ def choose_backend(
         count, cpus = workers.count.value, number_of(most.value)
         lowered = calculate("min", count, Const(int(cpus)) if cpus else UNKNOWN, count.origin)
         workers.count = workers.count._replace(value=lowered)
-    backend = option("backend")
-    threads = prefers_threads or text.spelling(option("prefer")) == "threads"
-    threads = threads or text.spelling(option("require")) == "sharedmem"
-    depth = vm.process.pool_depth
     name = text.spelling(backend) if backend else "threading" if threads or depth else "loky"
     workers.serial_below = 2
     elsewhere = name not in ("loky", "threading", "multiprocessing")
