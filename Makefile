@@ -18,7 +18,7 @@ integration: $(VENV)/.integration
 	$(BIN)/pytest -q -rs tests/integration
 
 # Downloads the corpus and two other linters. ARGS='--rows file edit' runs a part.
-bench: $(VENV)/.dev
+bench: $(VENV)/.dev $(REAL)/.installed
 	PYTHONPATH=tests $(BIN)/python -m bench $(ARGS)
 
 # Runs real libraries and compares their thread and process counts with perflint's.

@@ -309,3 +309,15 @@ conventions:
     effect: A view may be in use while it is called.
     words: [abs, abs2, sqrt, exp, log, log1p, sin, cos, tanh, min, max, clamp, size, axes, eachindex, enumerate, zip,
             pairs, isnan, isfinite, float, round, floor, ceil, zero, one, println, print]
+  checkpoint:
+    means: a checkpoint, or a folder of them
+    effect: "`perflint tune` hides such a file or folder from its trials, so that none resumes from it."
+    match: anywhere
+    plural: true
+    words: [checkpoint, ckpt, chkpt, snapshot]
+  saved_state:
+    means: the saved state of a training run
+    effect: "`perflint tune` hides a file of weights with such a name from its trials."
+    match: anywhere
+    plural: true
+    words: [last, latest, best, resume, model, weight, state, optimizer, epoch]

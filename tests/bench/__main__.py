@@ -10,6 +10,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
+from bench import running
 from bench.measure import measure
 from bench.rivals import RIVALS, rival_command
 from ecosystem.corpus import packages
@@ -110,6 +111,21 @@ class Bench:
                     append(path, f"copy = {number}")  # or equal files would be parsed only once
             costs.append(self.check(folder).cpu_s)
         yield at_most("Ten copies of dglke, against one (CPU)", costs[1], costs[0], 12)
+
+    def row_watch(self):
+        yield from running.watch_rows(self.new_folder)
+
+    def row_tune_pool(self):
+        yield from running.pool_row(self.new_folder)
+
+    def row_tune_loader(self):
+        yield from running.loader_row(self.new_folder)
+
+    def row_tune_example(self):
+        yield from running.language_model_row(self.new_folder)
+
+    def row_tune_nothing(self):
+        yield from running.indifferent_row(self.new_folder)
 
     @staticmethod
     def copy(original, folder):

@@ -33,6 +33,7 @@ class Options(TypedDict, total=False):
     unsaved: Mapping[str, str] | None
     select: Iterable[str] | None
     ignore: Iterable[str] | None
+    runs: Iterable[PathLike]
     config: PathLike | None
     processes: int | None
     cache: bool

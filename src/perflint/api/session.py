@@ -48,9 +48,9 @@ class Session:
 
     `hardware` is a Hardware, "live", a machine's name or a profile's path, or several of these.
     `command` is a shell line to judge alone, as if run from the working directory. `unsaved` gives
-    texts that stand for files, which need not exist. `config` names a settings file to use for
-    every path, and `processes` is the number of workers. A missing path, or a bad setting, profile
-    or model, raises PerflintError.
+    texts that stand for files, which need not exist. `runs` are records that fill in what the
+    source leaves unknown. `config` names a settings file to use for every path, and `processes` is
+    the number of workers. A missing path, or a bad setting, profile or model, raises PerflintError.
     """
 
     def __init__(
@@ -62,6 +62,7 @@ class Session:
         unsaved: Mapping[str, str] | None = None,
         select: Iterable[str] | None = None,
         ignore: Iterable[str] | None = None,
+        runs: Iterable[PathLike] = (),
         config: PathLike | None = None,
         processes: int | None = None,
         cache: bool = True,
@@ -71,13 +72,14 @@ class Session:
             raise PerflintError(f"the number of workers must be at least 1, not {processes}")
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         absolute = [os.path.abspath(path) for path in given or ["."]]
+        records = list(map(os.fspath, runs))
         explicit = None if config is None else os.fspath(config)
         self._configuration = configuration = Configuration(
-            _listed(hardware), select, ignore, explicit
+            _listed(hardware), select, ignore, explicit, records
         )
         self._is_command = command is not None
         self._alike = partial(
-            Session, command=command, config=config, processes=processes, cache=cache
+            Session, command=command, runs=records, config=config, processes=processes, cache=cache
         )
         self.set_unsaved(unsaved or {})
         if command is None:

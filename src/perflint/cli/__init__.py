@@ -21,12 +21,13 @@ from perflint.cli.probe import probe
 from perflint.cli.rule import rule
 from perflint.cli.server import server
 from perflint.cli.terminal import INTERRUPTED, WRONG_CALL, complain
+from perflint.cli.tune import tune
 from perflint.cli.watch import report, watch
 from perflint.core.errors import PerflintError
 
 
 @click.group(
-    commands=[check, plan, watch, report, probe, rule, server, completion],
+    commands=[check, plan, watch, report, tune, probe, rule, server, completion],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(
@@ -43,6 +44,7 @@ def perflint() -> None:
     perflint check . --hardware aws-p4d.24xlarge   or against the one that it will run on
     perflint plan train.sbatch                     see what a job starts, and what to set
     perflint watch -- python train.py              measure a real run, and name its faults
+    perflint tune -- python train.py               find its fastest counts, by timed trials
     """
 
 

@@ -66,6 +66,7 @@ _FILE = click.Path(dir_okay=False, readable=False)
 )
 @click.option("--diff", is_flag=True, help="Print the fixes as a diff, and change nothing.")
 @click.option("--strict", is_flag=True, help="Exit with status 2 if a file had to be skipped.")
+@options.runs
 @options.config
 @options.jobs
 @options.no_cache

@@ -44,6 +44,7 @@ class Request:
     unsafe_fixes: bool
     diff: bool
     strict: bool
+    runs: tuple[str, ...]
     config: str | None
     jobs: int | None
     no_cache: bool
@@ -89,6 +90,7 @@ def _session(request: Request, progress: terminal.Progress | None) -> Session:
         unsaved=request.unsaved,
         select=request.select or None,
         ignore=request.ignore,
+        runs=request.runs,
         config=request.config,
         processes=request.jobs,
         cache=not request.no_cache,

@@ -42,6 +42,14 @@ hardware = click.option(
     "or a profile. Repeat it for several. Otherwise PERFLINT_HARDWARE, then the `hardware` "
     "setting, then this machine.",
 )
+runs = click.option(
+    "--run",
+    "runs",
+    multiple=True,
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="Take what the source leaves unknown from this record of `perflint watch --record`.",
+)
 config = click.option(
     "--config",
     type=click.Path(readable=False),

@@ -52,6 +52,7 @@ def _process_counts(_: click.Context, __: click.Parameter, text: str | None) -> 
     metavar="N",
     help="Without a PATH: how many GPUs those processes use.",
 )
+@options.runs
 @options.config
 @options.jobs
 @options.no_cache

@@ -23,6 +23,7 @@ class Request:
     scheduler: Scheduler | None
     processes: list[int]
     gpus: int | None
+    runs: tuple[str, ...]
     config: str | None
     jobs: int | None
     no_cache: bool
@@ -57,6 +58,7 @@ def _jobs(request: Request) -> str:
             command=request.command,
             unsaved=unsaved,
             hardware=request.hardware,
+            runs=request.runs,
             config=request.config,
             processes=request.jobs,
             cache=not request.no_cache,

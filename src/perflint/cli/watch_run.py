@@ -99,10 +99,14 @@ def _check_targets(record: str | None, output_file: str | None) -> None:
     if record and is_taken and (os.path.getsize(record) or not os.path.isfile(record)):
         raise PerflintError(f"{record} is not a record, and would be destroyed; name another file")
     for path in filter(None, (record, output_file)):
-        folder = os.path.dirname(os.path.abspath(path))
-        try:
-            os.makedirs(folder, exist_ok=True)
-        except OSError as error:
-            raise PerflintError(f"cannot write {path}: {error.strerror}") from error
-        if not os.access(path if os.path.exists(path) else folder, os.W_OK):
-            raise PerflintError(f"cannot write {path}: Permission denied")
+        check_writable(path)
+
+
+def check_writable(path: str) -> None:
+    folder = os.path.dirname(os.path.abspath(path))
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise PerflintError(f"cannot write {path}: {error.strerror}") from error
+    if not os.access(path if os.path.exists(path) else folder, os.W_OK):
+        raise PerflintError(f"cannot write {path}: Permission denied")

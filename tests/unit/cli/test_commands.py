@@ -21,6 +21,8 @@ def test_version_and_help():
         "probe",
         "report",
         "rule",
+        "server",
+        "tune",
         "watch",
     ]
 

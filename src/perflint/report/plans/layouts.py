@@ -20,8 +20,8 @@ _CHOICE = (
 )
 _MEASURE = (
     "Only a measurement can settle which of these your work is, whether a core's second hardware"
-    " thread helps it, and whether memory bandwidth runs out first. Time the same total work"
-    " under two or three layouts."
+    " thread helps it, and whether memory bandwidth runs out first. `perflint tune -- COMMAND`"
+    " makes that measurement."
 )
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import atexit
 
-from . import libraries, patching, processes
+from . import libraries, patching, processes, trial
 from .sampler import Sampler
 from .state import state
 
@@ -19,6 +19,7 @@ def start(spool: str) -> None:
     sampler = Sampler()
     processes.install(sampler)
     libraries.install()
+    trial.hold_variables()
     patching.watch_imports()
     atexit.register(sampler.finish)
     sampler.begin(forked=False)

@@ -82,7 +82,7 @@ def _optimizer(module: Any) -> None:
         if not is_compiling() and state.active:
             safely(_did, "steps")
 
-    wrap(module.Optimizer, "load_state_dict", lambda _: trial.resumes(caller()))
+    wrap(module.Optimizer, "load_state_dict", lambda _: trial.resumes())
     module.register_optimizer_step_post_hook(stepped)
 
 

@@ -95,32 +95,47 @@ def look(stack: Stack) -> None:
     if not is_on():
         return
     _progress.stopping = os.path.exists(os.path.join(state.spool, "stop"))
-    collector = _setting("collector")
-    if collector and "collector" not in state.trial:
-        path, first, last, threshold = collector
+    heap, threshold = _setting("collector") or (None, 0)
+    if (heap or threshold) and "collector" not in state.trial:
+        path, first, last = heap or ("", 0, 0)
         building = any(file == path and first <= line <= last for file, line in stack)
-        if _progress.heap_seen and stack and not building:
-            gc.freeze()
+        if not heap or (_progress.heap_seen and stack and not building):
+            if heap:
+                gc.freeze()
             if threshold:
                 gc.set_threshold(threshold)
             note("collector", True)
         _progress.heap_seen = _progress.heap_seen or building
 
 
-def resumes(stack: Stack) -> None:
-    """An optimiser is given a saved state. Wrappers do that with a fresh one too."""
-    if is_on() and state.trial.get("loaded"):
-        note("resumed", stack)
-        if not _setting("may_resume"):
-            _halt()
+def hold_variables() -> None:
+    """The trial's values win over those that the job's script or its own code would set."""
+    variables = _setting("variables") or {}
+
+    def before(call: Call) -> None:
+        if (value := variables.get(os.fsdecode(call.args[0]))) is not None:
+            call.set(1, "value", value)
+
+    if variables:
+        os.environ.update(variables)
+        wrap(os, "putenv", before)
+
+
+def resumes() -> None:
+    """An optimiser is given a saved state. Wrappers do that with a fresh one too, unsaved."""
+    path = state.trial.get("loaded")
+    if path and not any((path + os.sep).startswith(at + os.sep) for at in _setting("readable")):
+        note("resumed", path)
+        _halt()
 
 
 @after_import("torch.serialization")
 def _serialization(module: Any) -> None:
     def before(call: Call) -> None:
         source = call.get(0, "f")
-        path = os.path.abspath(source if isinstance(source, (str, os.PathLike)) else source.name)
-        state.trial["loaded"] = [*state.trial.get("loaded", [])[-7:], path]
+        path = os.path.realpath(source if isinstance(source, (str, os.PathLike)) else source.name)
+        # What this trial saved itself is no earlier run's.
+        note("loaded", path if os.stat(path).st_mtime < _setting("began") else None)
 
     if is_on():
         wrap(module, "load", before)

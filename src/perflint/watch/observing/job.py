@@ -47,13 +47,14 @@ def start(
     command: Sequence[str], env: Mapping[str, str], **options: Any
 ) -> subprocess.Popen[bytes]:
     """With every descriptor that this process was given, such as an MPI launcher's."""
+    options = {"env": env, "close_fds": False, **options}
     try:
         try:
-            return subprocess.Popen(command, env=env, close_fds=False, **options)
+            return subprocess.Popen(command, **options)
         except OSError as error:
             if error.errno != errno.ENOEXEC:
                 raise
-            return subprocess.Popen(["/bin/sh", *command], env=env, close_fds=False, **options)
+            return subprocess.Popen(["/bin/sh", *command], **options)
     except OSError as error:
         raise CannotStart(command[0], error) from error
 

@@ -295,16 +295,17 @@ class Observer:
         if size and used - self._shm_before > used / 2:
             run.shm_fullest = max(run.shm_fullest, used / size)
         estimates = [(live, *live.estimate()) for live in self._live.values()]
-        total = self._shared + sum(proportional for _, proportional, _ in estimates)
+        owns = [private if x.status.forked else x.status.anonymous for x, _, private in estimates]
+        # Until the next reading, the shares of a process that has ended are missing.
+        total = self._shared + max(sum(share for _, share, _ in estimates), sum(owns))
         if total > run.memory:
             run.memory = total
             for process in run.processes:
                 process.own_at_peak = None
-        for live, _, private in estimates:
+        for (live, _, private), own in zip(estimates, owns, strict=True):
             process = live.process
             process.private = max(process.private, private)
             history.add_floor(process.floors, Level(round(now, 2), live.status.anonymous))
-            own = private if live.status.forked else live.status.anonymous
             process.own = max(process.own, own)
             if total == run.memory:
                 process.own_at_peak = own

@@ -20,9 +20,11 @@ _LOCAL_WRAPPERS = ("env", "nice", "nohup", "numactl", "stdbuf", "taskset", "time
 
 
 class Spool:
-    def __init__(self, settings: Mapping[str, object] | None = None) -> None:
+    def __init__(
+        self, settings: Mapping[str, object] | None = None, parent: str | None = None
+    ) -> None:
         """Raises OSError."""
-        self.folder = tempfile.mkdtemp(prefix="perflint-")
+        self.folder = tempfile.mkdtemp(prefix="perflint-", dir=parent)
         self.epoch = time.monotonic()
         self._stamps: dict[str, tuple[int, int]] = {}
         known = {"epoch": self.epoch, "watcher": os.getpid(), **(settings or {})}

@@ -92,4 +92,9 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: range
 
 
 def terms(pairs: Iterable[tuple[str, str]]) -> Markup:
-    return tag("dl", *(part for term, text in pairs for part in (tag("dt", term), tag("dd", text))))
+    rows = ((tag("dt", term), tag("dd", *_with_code(text))) for term, text in pairs)
+    return tag("dl", *(part for row in rows for part in row))
+
+
+def _with_code(text: str) -> list[str]:
+    return [tag("code", part) if n % 2 else part for n, part in enumerate(text.split("`"))]

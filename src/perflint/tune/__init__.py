@@ -1,0 +1,1 @@
+"""Finds the fastest layout of an unedited command, by timed trials."""
