@@ -1,4 +1,4 @@
-# Well-known public graphs. Edges are counted as the loader stores them: OGB lists an undirected
+# Well-known public data sets. Edges are counted as the loader stores them: OGB lists an undirected
 # edge once, and adds its reverse where the set's master.csv says `add_inverse_edge`.
 datasets:
   - {names: [Reddit], nodes: 232965, edges: 114615892, source: &dgl "the docstrings in dgl/data, 1.1.3"}
@@ -24,3 +24,14 @@ datasets:
   - {names: [ogbl-wikikg2], nodes: 2500604, edges: 17137181, source: *link}
   - {names: [ogbl-biokg], nodes: 93773, edges: 5088434, source: *link}
   - {names: [ogbl-vessel], nodes: 3538495, edges: 5345897, source: *link}
+
+  # Training images, as compressed files: decoded, they weigh more. `folders` are the usual ends of
+  # their paths. ImageNet's 144 GB and Objects365's 367 GB are shared out by the number of images.
+  - names: [ImageNet, imagenet-1k, ILSVRC/imagenet-1k]
+    folders: [imagenet/train, imagenet1k/train, imagenet-1k/train, ILSVRC2012/train, ILSVRC2012_img_train, CLS-LOC/train]
+    records: 1281167
+    bytes: 138000000000
+    source: &yolo "ultralytics/cfg/datasets"
+  - {names: [COCO], folders: [train2017], records: 118287, bytes: 19000000000, source: *yolo}
+  - {names: [Objects365], folders: [Objects365/images/train], records: 1742289, bytes: 350000000000, source: *yolo}
+  - {names: [VOC2012], folders: [VOC2012/JPEGImages], records: 17126, bytes: 1900000000, source: *yolo}

@@ -22,6 +22,7 @@ network:
   containers: [torch.nn.Module, torch.nn.Sequential, torch.nn.ModuleList, torch.nn.ModuleDict]
 
 graphs_pickled_whole: {dgl: "<0.8"}
+single_precision_loads: {transformers: "<5"}
 
 customary_names: {np: numpy, pd: pandas, tf: tensorflow}
 compilers: {jax: [jit, pmap], numba: [jit, njit]}

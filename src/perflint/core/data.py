@@ -29,6 +29,7 @@ class Size(NamedTuple):
     edges: int | None = None
     source: str = ""  # "declared", "on disk", or the name of a well-known data set
     stock: bool = False  # a public benchmark, which users often swap for something larger
+    parameters: int | None = None  # of a model, from its config
 
 
 @dataclass(slots=True, eq=False)

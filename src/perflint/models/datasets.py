@@ -16,6 +16,7 @@ STAND_IN_EDGES = 10_000_000
 class Entry:
     names: tuple[str, ...]
     source: str
+    folders: tuple[str, ...] = ()
     nodes: int | None = None
     edges: int | None = None
     records: int | None = None
@@ -39,3 +40,12 @@ def well_known(name: str) -> Size | None:
         return None
     stock = (entry.edges or 0) >= STAND_IN_EDGES
     return Size(entry.bytes, entry.records, entry.nodes, entry.edges, entry.names[0], stock)
+
+
+def well_known_folder(path: str) -> Size | None:
+    """The files of a public data set, by the usual end of their folder's path."""
+    ending = "/" + path.lower().strip("/")
+    for entry in _by_name().values():
+        if any(ending.endswith(f"/{folder.lower()}") for folder in entry.folders):
+            return Size(entry.bytes, entry.records, source=f"as {entry.names[0]}")
+    return None

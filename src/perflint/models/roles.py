@@ -33,6 +33,7 @@ class Roles:
     launcher: str  # assumed for a script that needs one
     network: Network
     graphs_pickled_whole: dict[str, str]  # the releases, by package
+    single_precision_loads: dict[str, str]  # the releases that widen a checkpoint to four bytes
     customary_names: dict[str, str]
     compilers: dict[str, tuple[str, ...]]  # functions that are costly to call again, by package
     sharing_remedies: dict[str, str]  # by the kind of data that each worker copies

@@ -14,6 +14,7 @@ import stat
 from perflint.core.data import Size
 from perflint.core.errors import Unreadable
 from perflint.project.disk import MIB, read_start
+from perflint.project.weights import parameters_by_config
 
 MOST_ENTRIES = 20_000  # a larger folder is sized by this many, which gives a lower bound
 MOST_MATCHES = 256
@@ -42,13 +43,25 @@ def _measure_one(path: str) -> Size | None:
         status = os.stat(path)
         if stat.S_ISDIR(status.st_mode):
             total = _folder_bytes(path)
-            return Size(bytes=total, source=ON_DISK) if total else None
+            return Size(total, source=ON_DISK, parameters=_parameters(path)) if total else None
         # An empty file is a placeholder, or one of the kernel's, and tells nothing.
         if not stat.S_ISREG(status.st_mode) or not status.st_size:
             return None
         return _from_header(path, status.st_size) or Size(bytes=status.st_size, source=ON_DISK)
     except (OSError, ValueError, Unreadable):
         return None
+
+
+def _parameters(folder: str) -> int | None:
+    """Of a model's own folder, or of the snapshots in a hub's cache."""
+    inner = sorted(os.listdir(folder))[:1] if os.path.basename(folder) == "snapshots" else []
+    try:
+        config = json.loads(
+            read_start(os.path.realpath(os.path.join(folder, *inner, "config.json")), MIB)
+        )
+    except (OSError, ValueError, RecursionError, Unreadable):
+        return None
+    return parameters_by_config(config) if isinstance(config, dict) else None
 
 
 def _folder_bytes(top: str) -> int:

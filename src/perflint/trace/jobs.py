@@ -16,6 +16,7 @@ from perflint.core.values import Value, range_of
 from perflint.project.files import Files
 from perflint.project.kinds import SHELL_SUFFIXES, Kind, kind_of
 from perflint.trace.context import PythonTarget, Tracing
+from perflint.trace.documented import trace_documented
 from perflint.trace.roots import Revision, Root, Survey
 from perflint.trace.timeline import Timeline
 
@@ -71,6 +72,7 @@ def trace(root: Root, tracing: Tracing) -> None:
 
         if root.role == "script":
             julia.trace_script(root.path, tracing)
+            trace_documented(root.path, tracing)
         else:
             julia.trace_unreached(root.path, frozenset(root.reached), tracing)
     else:
@@ -78,6 +80,7 @@ def trace(root: Root, tracing: Tracing) -> None:
 
         if root.role == "script":
             python.trace_script(root.path, tracing)
+            trace_documented(root.path, tracing)
         else:
             python.trace_unreached(root.path, frozenset(root.reached), tracing)
 

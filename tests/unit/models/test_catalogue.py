@@ -35,7 +35,7 @@ def test_every_data_set_has_one_sourced_entry():
     entries = load(os.path.join(rules_folder(), "datasets.yaml"), Table).datasets
     names = [name.lower() for entry in entries for name in entry.names]
     assert len(names) == len(set(names))
-    assert all(entry.source and entry.nodes < entry.edges for entry in entries)
+    assert all(e.source and (e.nodes or e.records) < (e.edges or e.bytes) for e in entries)
 
 
 def test_data_sets_are_found_in_any_case_and_only_large_ones_stand_in():

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from perflint.core.command import Command, Setting
 from perflint.core.data import DataKind
@@ -32,18 +32,19 @@ from perflint.trace.python.machine.frames import Unwind
 from perflint.trace.python.machine.interpreter import Interpreter
 from perflint.trace.python.machine.launch import Launch
 from perflint.trace.python.machine.library_limits import with_defaults
-from perflint.trace.python.machine.objects import Object
+from perflint.trace.python.machine.objects import Obj, Object
 from perflint.trace.python.machine.registry import Relaunch, Swept
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.parsing.tree_cache import load_outline
 from perflint.trace.python.roots import scripts, unreached
 from perflint.trace.python.roots.assembly import new_interpreter
-from perflint.trace.python.semantics.containers import exact_items
+from perflint.trace.python.semantics.containers import Dictionary, exact_items
 from perflint.trace.timeline import Timeline
 
 PROGRAM_STEPS = 60_000
 START_STEPS = 100  # what starting an interpreter costs
 MOST_FAN_OUT_FLAGS = 2
+_DEEPEST_SETTING = 4
 
 
 class Outcome(NamedTuple):
@@ -60,7 +61,7 @@ def trace_python(
 
 def trace_script(path: str, tracing: Tracing) -> None:
     """A script with its defaults, and again with a rank for each GPU where it is made for that."""
-    resources, target = Resources(tracing.hardware), PythonTarget("script", path)
+    resources, target = Resources(tracing.hardware), scripts.target_of(path, tracing.files)
     env = ambient_environment(tracing.files).with_settings(*shebang_settings(path, tracing.files))
     command = Command((Const(path),), env, os.path.dirname(path), resources)
     outcome = _run(target, command, tracing.begin(Job(path, "", resources)), tracing, {})
@@ -94,9 +95,17 @@ def trace_unreached(path: str, skip: frozenset[int], tracing: Tracing) -> None:
 def python_settings(path: str, command: Command, tracing: Tracing) -> Mapping[str, Value]:
     vm = _interpreter(path, command, Timeline(Body()), tracing)
     names = vm.importer.load(path, "__config__").scope.names
-    lists = ((name, exact_items(value) or ()) for name, value in names.items())
-    items = {f"{name}.{at}": item for name, each in lists for at, item in enumerate(each)}
-    return {name: v for name, v in {**names, **items}.items() if not isinstance(v, Object)}
+    return dict(_scalars_in(names, ""))
+
+
+def _scalars_in(entries: Mapping[Any, Obj], prefix: str) -> Iterator[tuple[str, Value]]:
+    for name, value in entries.items():
+        if not isinstance(value, Object):
+            yield f"{prefix}{name}", value
+        elif prefix.count(".") < _DEEPEST_SETTING:
+            items = dict(enumerate(exact_items(value) or ()))
+            inner = value.known() if isinstance(value, Dictionary) else items
+            yield from _scalars_in(inner, f"{prefix}{name}.")
 
 
 def _has_ranks(body: Body) -> bool:

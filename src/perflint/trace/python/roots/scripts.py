@@ -8,6 +8,7 @@ import re
 from perflint.core.errors import Unreadable
 from perflint.project.console_scripts import console_scripts
 from perflint.project.files import Files
+from perflint.trace.context import PythonTarget
 from perflint.trace.python.frameworks import is_hosted_app
 from perflint.trace.python.frameworks.config.runner_files import is_runner_config
 from perflint.trace.python.parsing import queries, syntax
@@ -25,6 +26,8 @@ def is_script(path: str, files: Files) -> bool:
     """Whether a file is meant to be run, as opposed to only imported."""
     name = os.path.basename(path)
     if path.endswith(".ipynb") or name == "__main__.py":
+        return True
+    if installed_as(path, files):
         return True
     if name in ("__init__.py", "setup.py", "conftest.py"):
         return False
@@ -64,9 +67,22 @@ def is_run_by_name(path: str, files: Files) -> bool:
         return False
     if any(isinstance(n, syntax.ImportFrom) and n.level for n in load_outline(path, files) or ()):
         return True
+    return installed_as(path, files) is not None
+
+
+def installed_as(path: str, files: Files) -> str | None:
+    """The "module:function" of the first command that the project installs from a file."""
+    module = path.removesuffix(".py").removesuffix(f"{os.sep}__init__").replace(os.sep, ".")
     installed = files.memo("console scripts", lambda: console_scripts(files)).values()
-    modules = (target.partition(":")[0].replace(".", os.sep) for target in installed)
-    return any(path.endswith(f"{os.sep}{module}.py") for module in modules)
+    return next((to for to in installed if module.endswith(f".{to.partition(':')[0]}")), None)
+
+
+def target_of(path: str, files: Files) -> PythonTarget:
+    """A file without a `__main__` block is run through the command that it is installed as."""
+    function = installed_as(path, files)
+    if function is None or any(map(queries.is_main_guard, load_outline(path, files) or ())):
+        return PythonTarget("script", path)
+    return PythonTarget("function", function)
 
 
 def _names_in(node: syntax.Statement) -> set[str]:

@@ -60,6 +60,8 @@ def keep(vm: Interpreter, holder: object, value: Obj, span: Span) -> None:
     samples = vm.passes[0].loop.trips
     if entry is not None and at_least(entry.bytes) and at_least(samples):
         data.bytes = Const(at_least(entry.bytes) * at_least(samples))
+    elif isinstance(value, Array) and (whole := loading.whole_folder(vm, value)):
+        data.bytes, data.size_note, data.source = whole.bytes, whole.size_note, whole.source
     event = Retain(span=span, what=Retained.CACHE, data=data, remedy=_REMEDY)
     with vm.timeline.at(vm.timeline.place._replace(rare_within=0)):
         vm.memory.unless_trimmed(event, holder, [])

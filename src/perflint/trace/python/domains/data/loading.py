@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -12,9 +13,16 @@ from perflint.core.spans import Span
 from perflint.core.units import format_bytes
 from perflint.core.values import UNKNOWN, Bounds, Const, Trait, Value, at_least
 from perflint.models import library as models
-from perflint.models.datasets import well_known
+from perflint.models.datasets import well_known, well_known_folder
 from perflint.models.roles import ROLES
-from perflint.trace.python.domains.data import file_contents, graphs, live_heaps, records, tensors
+from perflint.trace.python.domains.data import (
+    file_contents,
+    graphs,
+    live_heaps,
+    records,
+    tensors,
+    weights,
+)
 from perflint.trace.python.domains.data.arrays import Array, arrays_in
 from perflint.trace.python.domains.data.buffers import DEFAULT_DEVICE
 from perflint.trace.python.machine.objects import (
@@ -159,18 +167,25 @@ def record(vm: Interpreter, data: Data, path: Value, label: str, deserialises: b
     return event
 
 
-def weigh_as_folder(vm: Interpreter, piece: Array) -> None:
-    """All the files that a glob matches are kept, so they weigh what their folder is said to."""
+def whole_folder(vm: Interpreter, piece: Array) -> Data | None:
+    """All the files of the glob that a piece was read through, as their folder is said to weigh."""
     data, load = piece.data, piece.source
     if data is None or not isinstance(load, Load) or load.data is not data:
-        return
+        return None
     folder, name = os.path.split(data.source)
-    if at_least(data.bytes) or os.path.splitext(name)[0] != "*" or "*" in folder:
-        return
-    size = size_of(vm, Const(folder))
-    if size is not None and size.source == "declared":
-        whole = describe(vm, data.kind, Const(folder), data.span, size=size)
+    folder = re.sub(r"(/\*)+$", "", folder)  # one subfolder for each class
+    if at_least(data.bytes) or os.path.splitext(name)[0] != "*":
+        return None
+    size = None if "*" in folder else size_of(vm, Const(folder))
+    size = size if size and size.source == "declared" else well_known_folder(folder)
+    return size and describe(vm, data.kind, Const(folder), data.span, size=size)
+
+
+def weigh_as_folder(vm: Interpreter, piece: Array) -> None:
+    """A container keeps every file that the piece stands for."""
+    if (data := piece.data) and (whole := whole_folder(vm, piece)):
         data.bytes, data.records, data.size_note = whole.bytes, whole.records, whole.size_note
+        piece.born = piece.born._replace(loops=piece.born.loops[:-1])  # it outlives its loop
 
 
 def read_map(vm: Interpreter, array: Array, span: Span) -> Array:
@@ -271,6 +286,8 @@ def load(
     ):
         kind = DataKind.OBJECTS
     data = describe(vm, kind, path, span, model.growth, size)
+    if kind is DataKind.MODEL:
+        weights.weigh(vm, data, size, name, arguments.call)
     if model.kind == "objects" and size and size.edges and not at_least(data.bytes):
         graphs.size_up(data, size, records.BYTES_PER_EDGE)
     data.remedy = model.remedy or data.remedy

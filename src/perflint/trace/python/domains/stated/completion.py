@@ -102,8 +102,7 @@ class Completion:
             met -= set() if self.lost else settings.names_read
             if not (met or self.lost):
                 # One without workers is a side job, beside a key that can only be a loader's.
-                handed = (s for key, s in unread.entries.items() if key in settings.handed)
-                plain = (s for s in handed if meaning.shows_loader(s.key[-1:]))
+                plain = (s for key, s in unread.entries.items() if meaning.shows_loader(key[-1:]))
                 own = Given({} if self.loaders else {each.key: each for each in plain})
                 return meaning.loader_workers(own, in_rank=False)
         if met:
@@ -112,8 +111,8 @@ class Completion:
         if found is None or self.lost:
             return found
         name, use = found.key[-1], uses.get(found.key[-1], Uses())
-        is_handed = any(key[-1] == name for key in settings.handed)
-        for_another = use.pool or use.threads or (name in settings.names_read and not is_handed)
+        is_plain = meaning.shows_loader((name,)) or any(key[-1] == name for key in settings.handed)
+        for_another = use.pool or use.threads or (name in settings.names_read and not is_plain)
         return None if for_another else found
 
     def _own_ranks(self, unread: Given) -> Group | None:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.models.stated import has_word, plain, stated_names
-from perflint.project.manifests import text_of
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.imports import TOP_LEVEL
 
@@ -65,8 +64,10 @@ def starts_ranks(vm: Interpreter, unreached_only: bool) -> bool:
 
 def _blocks(vm: Interpreter, name: str) -> Iterator[tuple[str, int, syntax.Block]]:
     """The top level and the functions of each module whose text has a name's last word."""
+    last = name.split("_")[-1]
+    spellings = (last, last.upper(), last.title())
     for path, module in list(vm.importer.modules.items()):
-        if module.body and name.split("_")[-1] in text_of(path, vm.files).lower():
+        if module.body and any(vm.files.mentions(path, word) for word in spellings):
             pending: list[syntax.Function | syntax.Class] = _definitions(module.body)
             yield path, TOP_LEVEL, module.body
             for node in pending:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from perflint.core.data import Data, DataKind
+from perflint.core.events import Load
 from perflint.core.job import Capture, Group, Transfer
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN
 from perflint.models.catalogue import fits
+from perflint.models.conventions import is_named
 from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.domains.data.graphs import Graph
@@ -88,9 +91,18 @@ def copy_into(
             if data in known or data.varies or not _is_copied(vm, holder, data, pickler):
                 continue
             known.add(data)
+            data.training_data |= transfer is Transfer.PER_TASK and _is_loaded_data(holder, data)
             remedy = ROLES.sharing_remedies.get(data.kind.value, _ANY_REMEDY)
             remedy = pickler.task_remedy if transfer is Transfer.PER_TASK else remedy
             group.captures.append(Capture(data, transfer, site, remedy))
+
+
+def _is_loaded_data(holder: Object, data: Data) -> bool:
+    """A table or an array that the job read whole, unless its name makes it small."""
+    is_read = isinstance(holder, Array) and isinstance(holder.source, Load)
+    stem = os.path.splitext(os.path.basename(data.source))[0]
+    is_small = any(is_named("small_file", name) for name in (stem, data.label))
+    return is_read and data.kind in (DataKind.ARRAY, DataKind.FRAME) and not is_small
 
 
 def _is_copied(vm: Interpreter, holder: Object, data: Data, pickler: Pickler) -> bool:

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from perflint.core.errors import Unreadable
 from perflint.core.values import Const
+from perflint.trace.documented import pages
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
 
 _CONFIG = r"[\w./-]+\.(?:ya?ml|json|toml|py)\b"
-MOST_PAGES = 12
 
 
 def documented_config(vm: Interpreter, flags: list[str]) -> Const | None:
@@ -23,7 +21,7 @@ def documented_config(vm: Interpreter, flags: list[str]) -> Const | None:
         return None
     script, names = re.escape(os.path.basename(vm.path)), "|".join(map(re.escape, flags))
     command = re.compile(rf"[\s/]{script}\b[^\n]*?\s(?:{names})[ =]+[\"']?({_CONFIG})")
-    for page, text in _pages(vm):
+    for page, text in pages(vm.path, vm.files):
         for spelt in command.findall(re.sub(r"\\[ \t]*\n", " ", text)):
             path = os.path.normpath(os.path.join(os.path.dirname(page), spelt))
             if vm.files.is_file(path):
@@ -31,15 +29,3 @@ def documented_config(vm: Interpreter, flags: list[str]) -> Const | None:
                 vm.tracing.job.assumptions.append(f"{guess}, as in {os.path.basename(page)}")
                 return Const(path)
     return None
-
-
-def _pages(vm: Interpreter) -> Iterator[tuple[str, str]]:
-    """The Markdown beside the script and at the project's top, each README first."""
-    for folder in dict.fromkeys((os.path.dirname(vm.path), vm.files.root)):
-        names = [name for name in vm.files.list_dir(folder) if name.endswith(".md")]
-        for name in sorted(names, key=lambda name: name.lower() != "readme.md")[:MOST_PAGES]:
-            path = os.path.join(folder, name)
-            try:
-                yield path, vm.files.text(path)
-            except Unreadable:
-                continue

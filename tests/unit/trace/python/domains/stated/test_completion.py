@@ -64,7 +64,7 @@ def test_a_config_that_the_program_loads_counts():
 def test_a_config_in_python_counts_with_its_bases():
     files = files_of(["acme.main()"], f"{RANKS} configs/b.py")
     files |= {
-        "configs/a.py": "workers_per_gpu = 64",
+        "configs/a.py": "data = dict(workers_per_gpu=64)",
         "configs/b.py": "_base_ = ['a.py']",
     }
     assert [f.evidence.demand for f in check(files, NODE, ["run.sh"])] == [EIGHT_LOADERS]
