@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,16 +11,12 @@ from perflint.core.data import Size
 from perflint.core.errors import PerflintError
 from perflint.core.finding import Severity
 from perflint.core.own_files import read_own_file, shown_path
-from perflint.core.spans import Span
 from perflint.core.spelling import suggestion
 from perflint.core.units import parse_count, parse_size
 from perflint.core.values import Const, Origin
 
 SETTINGS_FILES = ("perflint.toml", "pyproject.toml")
 _SIZE_FIELDS = ("size", "records", "nodes", "edges")
-_COMMENT_OR_STRING = re.compile(
-    r'#[^\n]*|"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?\'{3,5}|"(?:\\.|[^"\\\n])*"|\'[^\'\n]*\'', re.DOTALL
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,32 +144,14 @@ class _Reader:
         return os.path.normpath(os.path.join(self._root, path))
 
     def _jobs(self, key: str, value: object) -> tuple[Const, ...]:
-        lines = _texts(key, value)
-        places = self._string_places()
-        jobs = []
-        for line in lines:
-            spans = places.get(line, [])
-            jobs.append(Const(line, Origin(spans.pop(0) if spans else None, "jobs")))
-        return tuple(jobs)
+        from perflint.core.toml_places import TomlPlaces  # few projects need its parser
 
-    def _string_places(self) -> dict[str, list[Span]]:
-        """Where each string after the `jobs` key is written, which tomllib does not say."""
-        header = re.search(r"^\s*\[\s*tool\.perflint\s*\]", self._text, re.MULTILINE)
-        key = re.compile(r"\bjobs[\"']?\s*=").search(self._text, header.end() if header else 0)
-        places: dict[str, list[Span]] = {}
-        for token in _COMMENT_OR_STRING.finditer(self._text):
-            if token[0].startswith("#") or (key and token.start() < key.end()):
-                continue
-            quotes = 3 if token[0].startswith(('"""', "'''")) else 1
-            start, end = token.start() + quotes, token.end() - quotes
-            if self._text.startswith("\n", start):  # TOML drops a newline after opening quotes
-                start += 1
-            span = Span(self._path, *self._position(start), *self._position(end))
-            places.setdefault(_parse_toml(f"s = {token[0]}")["s"], []).append(span)
-        return places
-
-    def _position(self, offset: int) -> tuple[int, int]:
-        return self._text.count("\n", 0, offset) + 1, offset - self._text.rfind("\n", 0, offset)
+        places = TomlPlaces(self._path, self._text.replace("\xa0", " ")).values
+        at = ("tool", "perflint", key) if ("tool", "perflint", key) in places else (key,)
+        return tuple(
+            Const(line, Origin(places.get((*at, index)) or places.get(at), "jobs"))
+            for index, line in enumerate(_texts(key, value))
+        )
 
 
 def _wrong(key: str, wanted: str, value: object) -> _Invalid:

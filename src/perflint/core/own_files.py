@@ -1,16 +1,12 @@
 """Reads perflint's own inputs (settings, profiles, baselines), however an editor saved them."""
 
-import codecs
 import contextlib
 import os
 
+from perflint.core.decoding import decoded
 from perflint.core.errors import PerflintError
 
 LARGEST_BYTES = 2**24
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
 
 
 def read_own_file(path: str) -> str:
@@ -22,13 +18,10 @@ def read_own_file(path: str) -> str:
         raise PerflintError(f"{shown_path(path)}: {error.strerror}") from error
     if len(data) > LARGEST_BYTES:
         raise PerflintError(f"{shown_path(path)}: larger than {LARGEST_BYTES // 2**20} MiB")
-    encoding = next((name for marks, name in _MARKS if data.startswith(marks)), "utf-8-sig")
     try:
-        text = data.decode(encoding)
-    except UnicodeError:
-        text = data.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise PerflintError(f"{shown_path(path)}: not a text file; save it as UTF-8")
+        text, _ = decoded(data, "cp1252")
+    except ValueError as error:
+        raise PerflintError(f"{shown_path(path)}: not a text file; save it as UTF-8") from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

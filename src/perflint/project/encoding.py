@@ -1,22 +1,15 @@
-"""Bytes to text and back, for files as people save them."""
+"""A project's file as text, and edited text as that file's bytes."""
 
-import codecs
-import os
+import io
 import re
+import tokenize
+from contextlib import suppress
 from typing import NamedTuple
 
-_MARKS = (  # UTF-32 first: its little-endian mark begins with UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_DECLARATION = re.compile(
-    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
-)
+from perflint.core.decoding import decoded
+
 _LINE_END = re.compile(r"\r\n?|\n")
-_ASCII_PROBE = "# coding: \\x41 +A-"
+_HIGH_BYTES = bytes(range(128, 256))
 
 
 class Stored(NamedTuple):
@@ -24,7 +17,7 @@ class Stored(NamedTuple):
 
     characters: str
     codec: str
-    mark: bytes = b""
+    data: bytes
 
     @property
     def text(self) -> str:
@@ -35,10 +28,8 @@ class Stored(NamedTuple):
 
 def decode(path: str, data: bytes, cut: bool = False) -> Stored:
     """Raises ValueError for bytes that are not text. If `cut`, they may end within a character."""
-    stored = _by_mark(data, "replace" if cut else "strict") or _by_trial(path, data)
-    if "\0" in stored.characters:
-        raise ValueError("it is a binary file")
-    return stored
+    whole = data.rstrip(_HIGH_BYTES) if cut else data
+    return Stored(*decoded(whole, _declared(path, data) or "latin-1"), data)
 
 
 def encode(original: Stored, text: str) -> bytes:
@@ -48,48 +39,21 @@ def encode(original: Stored, text: str) -> bytes:
         characters = _with_mixed_ends(original.text.split("\n"), ends, text.split("\n"))
     else:
         characters = text.replace("\n", ends[0]) if ends else text
-    return original.mark + characters.encode(original.codec)
-
-
-def _by_mark(data: bytes, errors: str) -> Stored | None:
-    for mark, codec in _MARKS:
-        if data.startswith(mark):
-            try:
-                return Stored(data[len(mark) :].decode(codec, errors), codec, mark)
-            except UnicodeError as error:
-                raise ValueError(f"it is marked as {codec.upper()} and is not") from error
-    return None
-
-
-def _by_trial(path: str, data: bytes) -> Stored:
-    for codec in filter(None, (_unmarked_utf16(data), _declared(path, data), "utf-8")):
-        try:
-            return Stored(data.decode(codec), codec)
-        except UnicodeError:
-            continue
-    return Stored(data.decode("latin-1"), "latin-1")
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    """Text that opens with ASCII has a zero in every other byte."""
-    even, odd = data[0:16:2], data[1:16:2]
-    for letters, zeros, codec in ((even, odd, "utf-16-le"), (odd, even, "utf-16-be")):
-        if zeros and not any(zeros) and all(9 <= letter < 127 for letter in letters):
-            return codec
-    return None
+    # Written without a mark and in the original's byte order, it follows the original's mark.
+    orders = ("_le", "_be") if original.codec in ("utf_16", "utf_32") else ("",)
+    for codec in (original.codec + order for order in orders):
+        if original.data.endswith(before := original.characters.encode(codec)):
+            return original.data.removesuffix(before) + characters.encode(codec)
+    raise UnicodeError(f"{original.codec} would change other bytes")
 
 
 def _declared(path: str, data: bytes) -> str | None:
-    """The codec that a Python file names (PEP 263), if it leaves ASCII as it is."""
-    is_python = os.path.splitext(path)[1] in (".py", ".pyw", "")
-    match = _DECLARATION.match(data, 0, 1024) if is_python else None
-    if match is None:
-        return None
-    codec = match[1].decode()
-    try:
-        return codec if _ASCII_PROBE.encode().decode(codec) == _ASCII_PROBE else None
-    except (LookupError, ValueError):
-        return None
+    """The codec that a Python file names, if it names one that Python accepts."""
+    with suppress(SyntaxError):
+        codec, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+        if not codec.startswith("utf") and re.search(r"(\.pyw?|[/\\][^./\\]*)$", path):
+            return codec
+    return None
 
 
 def _with_mixed_ends(old: list[str], ends: list[str], new: list[str]) -> str:

@@ -5,17 +5,14 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from perflint.core.errors import Unreadable
-from perflint.core.lines import Lines
+from perflint.core.json_scanner import JsonScanner
 
-_BLANK = re.compile(r"\s*")
 _CHARACTER = re.compile(
     r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\r\\n|\\.|.", re.DOTALL
 )  # one character of a JSON string, or a Windows line end
-_DECODER = json.JSONDecoder(strict=False)
 
 
 class SourceLine(NamedTuple):
@@ -44,29 +41,9 @@ def read_notebook(path: str, text: str) -> Notebook:
         raise Unreadable(path, "not a notebook: its JSON is too deep or too large") from error
 
 
-def cell_of(text: str, line: int) -> tuple[int, int] | None:
-    """The cell, and the line within it, that a line of the stored file holds. Both start at 1."""
-    return _cells_by_line(text).get(line)
-
-
-@lru_cache(maxsize=4)
-def _cells_by_line(text: str) -> dict[int, tuple[int, int]]:
-    try:
-        cells = read_notebook("", text).cells
-    except Unreadable:
-        return {}
-    found: dict[int, tuple[int, int]] = {}
-    for cell in cells:
-        for number, line in enumerate(cell.lines, 1):
-            found.setdefault(line.places[0][0], (cell.number, number))
-    return found
-
-
-class _Scanner:
+class _Scanner(JsonScanner):
     def __init__(self, path: str, text: str) -> None:
-        self.text = text
-        self.lines = Lines(path, text)
-        self.offset = 0
+        super().__init__(path, text)
         self.cells: list[Cell] | None = None
         self.counted = 0
 
@@ -88,9 +65,9 @@ class _Scanner:
                 for _ in self._members("[]"):
                     self._sheet(is_top=False)
             elif key == "metadata":
-                metadata = self._value()
+                metadata = self.value()
             else:
-                self._value()
+                self.value()
         return metadata
 
     def _cell(self) -> list[Cell]:
@@ -98,10 +75,10 @@ class _Scanner:
         is_code, strings = False, []
         for key in self._members("{}"):
             if key == "cell_type":
-                is_code = self._value() == "code"
+                is_code = self.value() == "code"
             elif key not in ("source", "input"):
-                self._value()
-            elif self._peek() == "[":
+                self.value()
+            elif self.peek() == "[":
                 strings = [self._string() for _ in self._members("[]")]
             else:
                 strings = [self._string()]
@@ -127,42 +104,23 @@ class _Scanner:
             lines.append(SourceLine("".join(characters), [*places, last]))
         return lines
 
-    def _peek(self) -> str:
-        if blank := _BLANK.match(self.text, self.offset):
-            self.offset = blank.end()
-        return self.text[self.offset : self.offset + 1]
-
-    def _expect(self, mark: str) -> None:
-        if self._peek() != mark:
-            raise json.JSONDecodeError(f"expected {mark}", self.text, self.offset)
-        self.offset += 1
-
-    def _value(self) -> Any:
-        self._peek()
-        value, self.offset = _DECODER.raw_decode(self.text, self.offset)
-        return value
-
     def _string(self) -> tuple[int, int]:
         """The offsets inside the next string's quotes. Anything else is taken as empty."""
-        self._peek()
+        self.peek()
         start = self.offset
-        return (start + 1, self.offset - 1) if isinstance(self._value(), str) else (start, start)
+        return (start + 1, self.offset - 1) if isinstance(self.value(), str) else (start, start)
 
     def _members(self, brackets: str) -> Iterator[Any]:
         """Stops before each value of a collection, giving its key, for the caller to read it."""
-        if self._peek() != brackets[0]:
-            self._value()
+        if self.peek() != brackets[0]:
+            self.value()
             return
-        self.offset += 1
-        while self._peek() != brackets[1]:
+        for _ in self.members(brackets[1]):
             key = None
             if brackets == "{}":
-                key = self._value()
-                self._expect(":")
+                key = self.value()
+                self.expect(":")
             yield key
-            if self._peek() != brackets[1]:
-                self._expect(",")
-        self.offset += 1
 
 
 def _language(metadata: Any) -> str:

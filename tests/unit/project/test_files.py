@@ -48,9 +48,20 @@ def test_an_inserted_line_leaves_mixed_line_ends_where_they_were():
     assert files.encode(path, "a\nnew\nb\nc\nd") == b"a\r\nnew\nb\nc\r\nd"
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize(
+    "start",
+    ["#" * 79, "# ───────────", "# 🚀🚀", "██╗", "∇f = 2", "训练", "\x1b[0m", "é", "\n\n\n"],
+)
+def test_unicode_is_never_taken_for_another_encoding(start, codec):
+    for text in (start, f'{start}\nopen(name, encoding="latin-1")  # é\n'):
+        files, path = one_file(text.encode(codec))
+        assert files.text(path) == text
+
+
 def test_text_that_the_encoding_lacks_is_refused():
     files, path = one_file(SAVED["latin-1"])
-    with pytest.raises(Unreadable, match="latin-1"):
+    with pytest.raises(Unreadable, match="latin_1"):
         files.encode(path, "'日本'")
 
 

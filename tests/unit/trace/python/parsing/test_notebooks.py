@@ -3,7 +3,6 @@ import json
 import pytest
 
 from perflint.core.errors import Unreadable
-from perflint.project.notebook_cells import cell_of
 from perflint.trace.python.parsing import syntax as s
 from perflint.trace.python.parsing.notebook import lower_notebook
 
@@ -42,14 +41,6 @@ def test_a_source_stored_as_one_string_and_the_old_format():
     cell = {"cell_type": "code", "input": "a = 1\nb = 22"}
     text = json.dumps({"worksheets": [{"cells": [cell]}]})
     assert stored(text, lower_notebook("n.ipynb", text).tree[1].value.at) == "22"
-
-
-def test_cell_of_counts_every_cell():
-    text = notebook("a = 1", "b = 2\nc = 3")
-    line = next(n for n, row in enumerate(text.split("\n"), 1) if "c = 3" in row)
-    assert cell_of(text, line) == (3, 2)
-    assert cell_of(text, 1) is None
-    assert cell_of("{", 1) is None
 
 
 @pytest.mark.parametrize(
