@@ -47,7 +47,7 @@ def test_the_fault_is_caught(case, tmp_path):
     hits = [
         finding.evidence
         for finding in found
-        if finding.code.lower().startswith(label["family"])
+        if finding.code == label["code"]
         and lines_marked(finding, tmp_path / "project") & set(label["at"])
     ]
     assert hits, [finding.message for finding in found]

@@ -5,6 +5,7 @@ at:
 budget: 4
 demand: 48
 family: cpu
+code: CPU004
 hardware:
   gpus: 0
   logical_cpus: 48

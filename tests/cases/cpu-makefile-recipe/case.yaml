@@ -6,6 +6,7 @@ at:
 budget: 16
 demand: 68
 family: cpu
+code: CPU003
 hardware:
   gpus: 4
   logical_cpus: 16

@@ -4,6 +4,7 @@ at:
 budget: 16
 demand: 64
 family: cpu
+code: CPU002
 hardware:
   gpus: 0
   logical_cpus: 16
