@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from conventions_page import conventions_page
 from framework_page import frameworks_page
 from library_tables import libraries_page, table
 from stated_page import stated_page
@@ -35,6 +36,7 @@ def generated_pages() -> dict[Path, str]:
     )
     pages = {RULE_PAGES / f"{rule.code}.md": as_markdown(rule) for rule in rules}
     pages |= {RULE_PAGES / "README.md": index, CHECKOUT / "docs/libraries.md": libraries_page()}
+    pages[CHECKOUT / "docs/conventions.md"] = conventions_page()
     pages[CHECKOUT / "docs/frameworks.md"] = frameworks_page()
     pages[CHECKOUT / "docs/stated-counts.md"] = stated_page()
     return {path: NOTICE + text for path, text in pages.items()}
