@@ -121,6 +121,14 @@ def test_idle_gpus_and_memory_are_pointed_out_and_not_taken_away():
     assert plan.requests[0].memory_bytes == 800 * GIB
 
 
+def test_a_gpu_rank_is_never_cut_to_one_cpu():
+    files = {
+        "job.sh": "#SBATCH -c 64\ntorchrun --nproc-per-node 4 a.py",
+        "a.py": "import torch\ntorch.ones(9).cuda()",
+    }
+    assert plans(files, NODE)[0].requests[0].cpus == 4 * 2
+
+
 def test_a_job_for_a_larger_machine_gets_no_request():
     assert planned("-c 200", line="python pool.py 4").requests == ()
 

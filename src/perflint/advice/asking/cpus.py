@@ -13,12 +13,15 @@ from perflint.checks.budget import CpuBudget, cpu_budget
 from perflint.checks.knobs import CPU_COUNTS, Caps, size_knob
 from perflint.checks.process import Process
 from perflint.core.events import Compute, NativePool, SetThreads
+from perflint.core.job import Role
 from perflint.core.resources import Resources
 from perflint.core.units import plural
 from perflint.core.values import Basis, Value, ancestry, at_least
 
 FAR_LARGER = 2  # times what the job can use, and by at least:
 FEWEST_WASTED_CPUS = 4
+FEWEST_FOR_A_GPU = 2  # the driver and the collectives have threads that no demand shows
+_HELPERS = (Role.LOADER, Role.THREADS)
 # These start the tasks that Slurm was asked for.
 TASK_LAUNCHERS = ("srun", "mpirun", "mpiexec", "mpiexecjl")
 
@@ -65,7 +68,9 @@ def cpus_for(top: Process, solution: Solution, complete: bool) -> Cpus | None:
     if feed is None and not follows:
         feed = feeding(top, room - needed)
     added, remarks = (feed.workers, [feed.note]) if feed else (0, [])
-    count: float = needed + added
+    on_gpus = max(p.copies * p.body.on_gpu for p in top.walk() if p.role not in _HELPERS)
+    least = min(room, budget.target, FEWEST_FOR_A_GPU * on_gpus // max(1, top.copies))
+    count: float = max(needed + added, least)
     if follows:
         count = budget.cpus if budget.limit else room
     elif budget.limit and count <= budget.ceiling:

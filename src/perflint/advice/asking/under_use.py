@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from perflint.advice.remarks import Remark
+from perflint.checks.knobs import SETTING_NAME
 from perflint.checks.process import Process
 from perflint.core.job import Role
 from perflint.core.units import plural
@@ -33,7 +34,10 @@ def feeding(top: Process, idle_cpus: int) -> Feeding | None:
         if copies > 1:
             who = f"the GPUs wait while {process.multiplier().members(copies)} each prepare"
         reason = f"{who} every sample ({loader.work}), and {plural(idle_cpus, 'CPU')} are idle"
-        hint = f"try {loader.workers.name or 'num_workers'}={each}, and measure both"
-        span = loader.workers.value.origin.span or loader.workers.site or loader.span
+        origin = loader.workers.value.origin
+        is_named = origin.span and SETTING_NAME.fullmatch(origin.label)
+        name = origin.label if is_named else loader.workers.name or "num_workers"
+        hint = f"try {name}={each}, and measure both"
+        span = origin.span or loader.workers.site or loader.span
         return Feeding(each * copies, Remark(span, f"{reason}; {hint}"))
     return None

@@ -41,8 +41,10 @@ def import_node(text: str, origin: str, wanted: str | None = None) -> Imported:
 def _nodes(text: str) -> list[Node]:
     if not text:
         raise ValueError(f"it is empty; give {_EXPECTED}")
-    if text.startswith("{"):
-        return _from_document(_json(text))
+    if start := re.search(r"(?m)^\{", text):  # a pasted prompt or code fence may come first
+        return _from_document(
+            _json("\n" * text.count("\n", 0, start.start()) + text[start.start() :])
+        )
     if re.search(r"(?m)^[\"']?apiVersion[\"']?:", text):
         return [node for document in _yaml(text) for node in _from_document(document)]
     if slurm.NODE_START.search(text):
@@ -67,7 +69,7 @@ def _from_document(document: object) -> list[Node]:
 
 def _json(text: str) -> object:
     try:
-        return json.loads(text)
+        return json.loads(text.removesuffix("```"))
     except json.JSONDecodeError as error:
         raise ValueError(f"not valid JSON at line {error.lineno}: {error.msg}") from error
 

@@ -23,7 +23,7 @@ def read(document: dict[str, Any]) -> list[Node]:
 
 def _node(item: object) -> Node:
     if (kind := _mapping(item).get("kind", "Node")) != "Node":
-        what = kind if isinstance(kind, str) and kind.isalpha() else "another object"
+        what = kind if isinstance(kind, str) and kind.isalpha() else "object of another kind"
         raise ValueError(f"it describes a Kubernetes {what}, not a Node")
     labels, capacity = _mapping(item, "metadata", "labels"), _mapping(item, "status", "capacity")
     if not capacity:

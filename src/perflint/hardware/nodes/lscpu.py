@@ -35,7 +35,9 @@ def _node(fields: Fields) -> Node:
         return [whole(key, value) for key, value in found]
 
     if not numbers("CPU(s)"):
-        raise ValueError("`CPU(s)` is missing; if lscpu's words are not English, set LC_ALL=C")
+        raise ValueError(
+            "`CPU(s)` is missing; run lscpu in the C locale, so that it speaks English"
+        )
     online = dict(fields).get("On-line CPU(s) list")
     logical = _count(online.split(",")) if online else numbers("CPU(s)")[0]
     sockets = numbers("Socket(s)")

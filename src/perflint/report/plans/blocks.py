@@ -51,6 +51,8 @@ def _slurm(request: Request) -> Iterator[str]:
         yield f"#SBATCH --gpus-per-node={gpus}"
     elif gpus and option in ("", "--gres"):
         yield f"#SBATCH --gres=gpu:{gpus}"
+    elif gpus:
+        yield f"# and the script's own {option}"
     yield f"#SBATCH --mem={_size(request.memory_bytes, 'G', 'M') if request.memory_bytes else 0}"
     if request.variables:
         yield "export " + " ".join(f"{name}={count}" for name, count in request.variables)

@@ -43,6 +43,10 @@ class Plans(NamedTuple):
         is_plain = list(map(name_of, self.machines)) == [name_of(plan.hardware)]
         return shown_path(plan.entry) + name + ("" if is_plain else f" on {name_of(plan.hardware)}")
 
+    def requests(self, plan: Plan) -> list[Request]:
+        """Among many jobs, one CPU for a script that no scheduler starts is not worth a line."""
+        return [r for r in plan.requests if r.cpus > 1 or self.schedulers(r)]
+
     def schedulers(self, request: Request) -> Sequence[Scheduler]:
         """A lone job that names no scheduler gets every common form."""
         chosen = self.scheduler or request.scheduler

@@ -37,7 +37,7 @@ def _plan(plan: Plan, shown: Plans) -> Iterator[str]:
     yield "\n".join(f"- **{item.title}** {markdown(item.text)}" for item in content.items(plan))
     if not plan.complete:
         yield f"**Incomplete**: {content.INCOMPLETE}."
-    for request in plan.requests:
+    for request in shown.requests(plan):
         text = content.placed(request.span, blocks.summary(request, plan.complete))
         yield f"**Ask for** {markdown(text)}."
         for scheduler in shown.schedulers(request):

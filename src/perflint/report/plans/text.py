@@ -31,7 +31,7 @@ def _plan(plan: Plan, shown: Plans, style: Style) -> Iterator[str]:
     yield from (_item(item, style) for item in content.items(plan))
     if not plan.complete:
         yield f"  {style.paint('incomplete', 'yellow', 'bold')}: {content.INCOMPLETE}"
-    for request in plan.requests:
+    for request in shown.requests(plan):
         text = content.placed(request.span, blocks.summary(request, plan.complete))
         yield _item(Item("ask for", "green", text), style)
         for scheduler in shown.schedulers(request):

@@ -99,6 +99,11 @@ def test_kubernetes_quantities(memory):
     assert (found["memory_gib"], found["logical_cpus"]) == (1000, 8)
 
 
+def test_a_pasted_prompt_and_fence_change_nothing():
+    text = json.dumps(node(), indent=2)
+    assert profile(f"```\n$ kubectl get node n1 -o json\n{text}\n```\n") == profile(text)
+
+
 def test_lscpu_flat_nested_and_as_text():
     fields = [("CPU(s)", "112"), ("Core(s) per socket", "28"), ("Socket(s)", "2")]
     fields += [("NUMA node(s)", "3"), ("NUMA node0 CPU(s)", "0-55")]
@@ -141,7 +146,7 @@ def test_the_profile_serves_as_hardware(monkeypatch):
         (json.dumps(node(memory="lots")), "`status.capacity.memory` is not a size"),
         ('{"kind": "List", "items": []}', "it lists no node"),
         ('{"nodes": []}', "without --json"),
-        (lscpu(("Processeur(s)", "8")), "set LC_ALL=C"),
+        (lscpu(("Processeur(s)", "8")), "in the C locale"),
     ],
 )
 def test_bad_input_is_refused_with_the_cause(text, cause):
