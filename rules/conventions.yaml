@@ -51,6 +51,61 @@ conventions:
     means: a source of any number of items
     effect: A graph that such a loop keeps is a leak, unless the program trains.
     words: [glob, iglob, rglob, listdir, scandir, iterdir, count]
+  many_items:
+    means: the job's data, or its steps
+    effect: A loop of unknown length that names it is taken to be long.
+    match: anywhere
+    words: [data, dataset, batch, sample, example, row, iterrows, itertuples, groupby, record, line, file, path, image, frame, text, sentence, doc, document, chunk, shard, stream, reader, step, iter, iteration, generation, request]
+    plural: true
+    joined_to: [n, num, max, read, time]
+  sampler:
+    means: many calls of a network
+    effect: In a program on the GPU, a pause beside it is a note, unless it serves a request.
+    words: [generate, p_sample_loop, ddim_sample_loop]
+  per_sample:
+    means: one number for each sample
+    effect: Gathering it by concatenation is a note.
+    match: anywhere
+    words: [label, target, trg, y, gt, truth, id, pid, idx, index, indices, loss, reward]
+    plural: true
+    unless: [feature, features, feat, feats, embedding, embeddings, image, images, mask, masks, map, maps]
+  prediction:
+    means: a prediction
+    effect: Gathered beside the labels, it is taken to have as few numbers as they do.
+    match: anywhere
+    words: [pred, predict, predicted, prediction, score, prob, logit]
+    plural: true
+  device:
+    means: the device in use
+    effect: A collection behind a test of it still runs on every step.
+    match: anywhere
+    words: [cuda, gpu, device, mps, xpu, available]
+  clean_up:
+    means: the freeing of memory
+    effect: Alone behind a test that cannot be decided, it is taken to be rare.
+    words: [collect, empty_cache, ipc_collect]
+  class_scores:
+    means: a use of scores for classes
+    effect: What is gathered for it is taken to have few numbers for each sample.
+    match: anywhere
+    words: [softmax, accuracy, auc, f1, confusion, precision, recall]
+  choice:
+    means: the choice of one class
+    effect: Its result has one number for each sample.
+    words: [argmax, argmin]
+  to_one_number:
+    means: a reduction
+    effect: Without an axis, its result is one number.
+    words: [item, sum, mean, norm, max, min, std]
+  same_numbers:
+    means: a conversion, or a function of each number
+    effect: Its result has as many numbers for each sample as its operand.
+    words: [cpu, cuda, to, float, double, half, long, int, astype, numpy, detach, data, clone, copy, contiguous, view, reshape, flatten, ravel, squeeze, unsqueeze, tolist, array, asarray, tensor, as_tensor, from_numpy, sigmoid, softmax, log_softmax, exp, log, abs, round]
+  convolution:
+    means: a convolution
+    effect: Its output is wide, and so is a choice for each of its pixels.
+    match: first
+    words: [conv]
   plot:
     means: the writing of a plot
     effect: A loop that calls it on every pass is not hot.

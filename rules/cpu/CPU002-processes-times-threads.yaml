@@ -16,6 +16,7 @@ quiet:
   - Threads that wait for the network or the disk
   - Launchers and pools that limit their own workers, such as torchrun and joblib's default backend
   - A library that a worker uses only in passing, as for one read or one resize beside a fit
+  - Calls too small to share out, such as a resize to 256 by 256 or a tokenizer given one text
   - A trainer whose model is on a GPU
 examples:
   - language: python

@@ -8,11 +8,16 @@ explanation: |
 
   Divide the CPUs by the ranks, and leave one for each trainer. Loader workers idle part of the
   time, so a job that is over only through them is reported above 1.25 times the budget. Where the
-  fault is a scheduler's default of one CPU for each task, the advice is to ask for more.
+  fault is a scheduler's default of one CPU for each task, or fitting the allocation would leave a
+  GPU under two workers while the node has CPUs to spare, the advice is to ask for more.
+
+  An agent's environments make up its batch, so the advice never lowers their number. They are a
+  note below twice the CPUs.
 quiet:
   - Loaders that take turns
   - Counts that are divided by the number of ranks, or cut to the usable CPUs
   - Idle persistent workers, and workers that only wait
+  - Environments that are stepped only now and then, as for evaluation
 examples:
   - language: python
     hardware: {physical_cores: 2, logical_cpus: 2, memory_gib: 64}

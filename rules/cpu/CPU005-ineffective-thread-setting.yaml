@@ -9,7 +9,7 @@ explanation: |
   for another library than the busy one. An `#SBATCH` line below the first command is a comment.
 
   When the lost setting is why the job is over its budget, the finding carries the job's
-  arithmetic. Otherwise it is a warning.
+  arithmetic. Otherwise it is a warning, or a note if another limit took its place and fits.
 quiet:
   - A late variable that is meant for spawned children, which load the library afresh
   - A variable that the busy library ignores, when that library fits or is limited another way

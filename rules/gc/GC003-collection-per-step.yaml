@@ -8,9 +8,11 @@ explanation: |
   device, and hands back memory that the next step must ask for again. Where ranks keep in step,
   all wait for the slowest pause.
 
-  Remove the call, or run it once an epoch.
+  Remove the call, or run it once an epoch. It is a note where each pass does ten times as much
+  other work, as a whole sampler does, or where nothing shows that the loop is long.
 quiet:
   - Calls once an epoch, behind a modulo guard or in an exception handler
+  - A call that has a test of its own, unless that only asks for the device
   - Loops that take no training step, and that wait for `input()` or another program on each pass
   - Loops that hand a loader, or an epoch of training, to a library
   - Young-generation collections, and collections after `gc.freeze()`

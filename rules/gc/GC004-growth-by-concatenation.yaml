@@ -7,6 +7,10 @@ explanation: |
   * n / 2 pieces, and the old and the new result are in memory together. pandas does the same
   for `frame.loc[len(frame)] = row`.
 
+  It is a warning where the copying is likely to take over a tenth of the loop's time, as it does
+  for wide outputs in a loop over the data. Labels, class ids and the scores of a few classes are a
+  note, and so is a loop of unknown length inside one step.
+
   Append the pieces to a list and join them once. In Julia use `append!`, or `reduce(vcat,
   pieces)`.
 quiet:

@@ -8,13 +8,16 @@ explanation: |
   TensorFlow operations and Keras models stay registered after their last use, so making them in a
   loop also leaks.
 
+  A forked pool starts in a few hundredths of a second. It is a note beside a long map, and for
+  each item of a loop of unknown length.
+
   Make it once, above the loop. Between Keras models, call `keras.backend.clear_session()`.
 quiet:
   - Thread pools, and joblib, which reuses its workers
   - A forked pool once an epoch
   - A `jit` inside a compiled function, and `process_map` in a loop of unknown length
   - '`clear_session()` on each pass'
-  - What is made on first use and then kept
+  - What is made on first use and then kept, or made from a network that is new on each pass
   - A pool of one process, and Keras models in workers that are replaced after each task
 examples:
   - language: python

@@ -66,7 +66,8 @@ calls:
   - {names: [time, time_ns, eof], returns: number, changes: true}
   - {names: [basename, lpad, rpad, lowercase, uppercase, repr, join], returns: text}
   - {names: [eltype, typeof, promote_type], returns: type}
-  - {names: [print, println, display, show, printstyled, flush, close, mkpath], returns: nothing}
+  - {names: [print, println, display, show, printstyled], returns: nothing, prints: true}
+  - {names: [flush, close, mkpath], returns: nothing}
   - {names: [error, throw, rethrow, exit], returns: never}
   - {names: [sleep], returns: nothing, waits: true}
   - {names: [download, Downloads.download, HTTP.get, HTTP.post, HTTP.request], waits: true}

@@ -12,11 +12,16 @@ calls:
     returns: {threads_of: opencv}
   - names: [cv2.getNumberOfCPUs]
     returns: {value: {hardware: usable_cpus_floor}}
-  - names: [cv2.resize, cv2.cvtColor, cv2.pyrDown, cv2.equalizeHist]
-    compute: {runtime: opencv, minor: true}
+  # One stripe for each 65,536 pixels of the output, to the nearest whole stripe (resize.cpp).
+  - names: [cv2.resize]
+    params: [src, dsize]
+    compute: {runtime: opencv, seconds: 0.0008, size: {arg: dsize}, grain: 65536}
+    returns: numpy.ndarray
+  - names: [cv2.cvtColor, cv2.pyrDown, cv2.equalizeHist]
+    compute: {runtime: opencv, seconds: 0.0008}
     returns: numpy.ndarray
   - names: [cv2.warp*, cv2.remap, cv2.undistort, cv2.GaussianBlur, cv2.Canny]
-    compute: {runtime: opencv, modest: true}
+    compute: {runtime: opencv, seconds: 0.009}
     returns: numpy.ndarray
   - names:
       - cv2.bilateralFilter

@@ -15,7 +15,7 @@ calls:
       remedy: read only this process's rows or columns, or convert it once to a file that can be memory-mapped
   - names: [pandas.read_parquet, pandas.read_feather, pandas.read_orc]
     params: [path]
-    compute: {runtime: arrow, serial_if_false: use_threads, brief: true}
+    compute: {runtime: arrow, serial_if_false: use_threads, seconds: 0.0002}
     load: {<<: *frame, path: {arg: path}, partial_if: filters, some_columns_if: columns}
   - names: [pandas.read_json, pandas.read_hdf]
     params: [path_or_buf, key]

@@ -5,7 +5,7 @@ loads: [polars]
 calls:
   - names: [polars.read_csv, polars.read_parquet, polars.read_ndjson, polars.read_json]
     params: [source]
-    compute: {runtime: polars, brief: true}
+    compute: {runtime: polars, seconds: 0.0002}
     returns: polars.DataFrame
     load: {kind: dataset, path: {arg: source}, partial_if: n_rows, some_columns_if: columns, remedy: "scan the file lazily, and collect only this process's rows"}
   # A scan is all of its file for as long as no step can drop rows or columns.

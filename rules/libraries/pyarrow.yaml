@@ -10,7 +10,7 @@ calls:
   # Mapping a Parquet file saves nothing: its pages are decoded into private memory.
   - names: [pyarrow.parquet.read_table]
     params: [source]
-    compute: &threaded {runtime: arrow, serial_if_false: use_threads, brief: true}
+    compute: &threaded {runtime: arrow, serial_if_false: use_threads, seconds: 0.0002}
     returns: pyarrow.Table
     load: &table
       kind: dataset
@@ -24,7 +24,7 @@ calls:
     load: {<<: *table, mapped_if: memory_map}
   - names: [pyarrow.csv.read_csv, pyarrow.json.read_json]
     params: [input_file, read_options]
-    compute: {runtime: arrow, serial_if_false: read_options.use_threads, brief: true}
+    compute: {runtime: arrow, serial_if_false: read_options.use_threads, seconds: 0.0002}
     returns: pyarrow.Table
     load: {<<: *table, path: {arg: input_file}}
   # Stands for an IPC reader whose source is a path or an ordinary file.

@@ -6,4 +6,4 @@ calls:
     returns: tiktoken.Encoding
   - names: [tiktoken.Encoding.encode_batch, tiktoken.Encoding.encode_ordinary_batch]
     params: [text]
-    compute: {runtime: native, threads: [{arg: num_threads}, 8], minor: true}
+    compute: {runtime: native, threads: [{arg: num_threads}, 8], seconds: 0.0008}

@@ -8,14 +8,14 @@ calls:
   - names: [tokenizers.Tokenizer.compile]
     returns: tokenizers.CompiledTokenizer
   - names: [tokenizers.CompiledTokenizer.encode_batch]
-    compute: {runtime: compiled-tokenizers, minor: true}
+    compute: {runtime: compiled-tokenizers, seconds: 0.0008}
   - names: [tokenizers.set_max_threads]
     params: [max_threads]
     set_threads: {runtimes: compiled-tokenizers, count: {arg: max_threads}}
   - names: [tokenizers.get_max_threads]
     returns: {threads_of: compiled-tokenizers}
   - names: [tokenizers.*Tokenizer.encode_batch*, tokenizers.*Tokenizer.decode_batch]
-    compute: {runtime: tokenizers, minor: true}
+    compute: {runtime: tokenizers, seconds: 0.0008}
   - names: [tokenizers.*Tokenizer.train*]
     compute: tokenizers
   - names: [tokenizers.*Tokenizer.encode]

@@ -30,9 +30,10 @@ calls:
     returns: {type: transformers.Processor, costly: in_hot_loop, remedy: *once}
   - names: [transformers.Tokenizer.__call__, transformers.Tokenizer.batch_encode_plus]
     params: [text]
-    compute: {runtime: tokenizers, serial_unless: {arg: text, many: true}, serial_if_false: use_fast, minor: true}
+    compute: {runtime: tokenizers, serial_unless: {arg: text, many: true}, serial_if_false: use_fast, seconds: 0.0008}
+  # These encode a batch of one, which is enough to switch the pool off in forked children.
   - names: [transformers.Tokenizer.encode*, transformers.Tokenizer.tokenize]
-    compute: serial
+    compute: {runtime: tokenizers, size: 1}
 
   - names: [transformers.AutoModel*.from_pretrained, transformers.*Model.from_pretrained, transformers.*For*.from_pretrained]
     params: [pretrained_model_name_or_path]

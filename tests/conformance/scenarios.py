@@ -36,7 +36,7 @@ def product(task=None):
 OPENCV = """
 import cv2, numpy as np
 def resize(task=None):
-    cv2.resize(np.ones((80, 80)), (99, 99))
+    cv2.resize(np.ones((80, 80)), (999, 999))
     witness.report("OpenCV")
 """
 NUMBA = """

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 
-from evidence import publishing, wording
+from evidence import calibration, publishing, wording
 from evidence.fix_runs import PROGRAMS, measure_fix
 from evidence.machine import find_machine
 from evidence.rule_runs import measure_example
@@ -15,12 +15,12 @@ from evidence.running import Runner
 
 from perflint.models.rules import rule, rule_codes
 
-FIXES = "fixes"
+FIXES, COSTS = "fixes", "costs"
 
 
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="evidence", description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"rules (GC004), families (MEM) or '{FIXES}'")
+    parser.add_argument("parts", nargs="*", help="rules (GC004), families (MEM), fixes or costs")
     parser.add_argument("--python", required=True, help="the interpreter that has the libraries")
     parser.add_argument("--julia", default="julia", help="the Julia executable")
     parser.add_argument("--repeats", type=int, default=3, help="pairs of runs for each time")
@@ -28,7 +28,7 @@ def parse_arguments():
     arguments = parser.parse_args()
     if arguments.repeats < 1:
         parser.error("--repeats must be at least 1")
-    known = [code for code in rule_codes() if not code.startswith("SUP")] + [FIXES]
+    known = [code for code in rule_codes() if not code.startswith("SUP")] + [FIXES, COSTS]
     wanted = tuple(part.upper() for part in arguments.parts) or ("",)
     for part in wanted:
         if not any(name.upper().startswith(part) for name in known):
@@ -51,10 +51,21 @@ def publish(part, outcomes, machine):
         pairs = len(outcomes[0].comparison.ratios)
         method = f"Linux, {machine.description}; {stack}; medians of {pairs} interleaved pairs.\n"
         rows = [method, wording.HEADER, *map(wording.row, outcomes)]
-        publishing.write_fix_figures("\n".join(rows))
+        publishing.write_figures(FIXES, "\n".join(rows))
     else:
         paragraphs = wording.paragraphs(rule(part), outcomes, machine)
         publishing.write_evidence(publishing.rule_file(part), paragraphs)
+
+
+def calibrate(machine, write):
+    """True if every rate that can be measured here lies within its bounds."""
+    readings = calibration.measure_rates(machine)
+    table = "\n".join([calibration.HEADER, *(reading.row() for reading in readings)])
+    print(f"\n{table}", flush=True)
+    if write and machine.julia:
+        stack = wording.versions(machine, ["Python", "torch", "Julia"])
+        publishing.write_figures(COSTS, f"Linux, {machine.description}; {stack}.\n\n{table}")
+    return not any(reading.is_off for reading in readings)
 
 
 def main():
@@ -69,8 +80,11 @@ def main():
         )
     if (load := os.getloadavg()[0]) > machine.cpus / 2:
         print(f"The load average is {load:.1f}: times are only reliable on an idle machine.")
-    print(f"\n{wording.HEADER}", flush=True)
-    for part in arguments.parts:
+    calibrated = COSTS not in arguments.parts or calibrate(machine, arguments.write)
+    parts = [part for part in arguments.parts if part != COSTS]
+    if parts:
+        print(f"\n{wording.HEADER}", flush=True)
+    for part in parts:
         with tempfile.TemporaryDirectory() as scratch:
             runner = Runner(machine.python, machine.julia, scratch)
             for outcome in measure_part(part, runner, machine, arguments.repeats):
@@ -85,7 +99,8 @@ def main():
         generate = [sys.executable, publishing.CHECKOUT / "tools" / "generate_docs.py"]
         if subprocess.run(generate).returncode:
             return 1
-    return int(any(outcome.problem for outcomes in results.values() for outcome in outcomes))
+    failed = any(outcome.problem for outcomes in results.values() for outcome in outcomes)
+    return int(failed or not calibrated)
 
 
 if __name__ == "__main__":

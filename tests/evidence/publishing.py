@@ -7,7 +7,6 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[2]
 MANUAL_PAGE = CHECKOUT / "docs" / "evidence.md"
 _FIELD = re.compile(r"^evidence:.*\n(?:(?: .*)?\n)*", re.M)
-_FIX_FIGURES = re.compile(r"(?<=<!-- fixes -->\n).*(?=<!-- end -->)", re.S)
 
 
 def rule_file(code):
@@ -26,6 +25,7 @@ def write_evidence(path, paragraphs):
     path.write_text(text if replaced else text + field, "utf-8")
 
 
-def write_fix_figures(figures):
+def write_figures(section, figures):
+    marked = re.compile(rf"(?<=<!-- {section} -->\n).*?(?=<!-- end -->)", re.S)
     page = MANUAL_PAGE.read_text("utf-8")
-    MANUAL_PAGE.write_text(_FIX_FIGURES.sub(lambda _: f"\n{figures}\n\n", page), "utf-8")
+    MANUAL_PAGE.write_text(marked.sub(lambda _: f"\n{figures}\n\n", page), "utf-8")

@@ -23,6 +23,9 @@ def describe_lack(step: Step) -> str:
     groups = [knob.process for knob, _ in step.overrun.moment.knobs({}) if not knob.pool]
     more = f"give the job at least {plural(step.lacking, 'CPU')}"
     if kept := next(filter(is_indivisible, groups), None):
+        if kept.group is not None and kept.group.environments:
+            keep = f"keep the {format_count(kept.count)} environments, which make up the batch"
+            return f"{keep}; step several of them in each process, or {more}"
         return f"{more}, since its {kept.members(kept.count)} are part of the experiment"
     return f"start fewer of these at a time, or {more}"
 

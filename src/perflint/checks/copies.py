@@ -7,13 +7,13 @@ from perflint.checks.budget import memory_budget
 from perflint.checks.labels import assumptions, group_labels, related
 from perflint.checks.memory_demand import memory_of, size_of
 from perflint.checks.process import Process
+from perflint.core.cost import UNSIZED, Cost, Estimate, Unit
 from perflint.core.data import Data, DataKind
 from perflint.core.finding import Evidence, Finding, Fix, Label, Severity
 from perflint.core.job import Role
 from perflint.core.units import format_bytes, plural
 from perflint.core.values import range_of
 
-WARNING_SHARE = 0.1
 # Where the memory is unknown, copies are judged as on a small server.
 ASSUMED_MEMORY = 64 * 10**9
 
@@ -53,34 +53,41 @@ def is_bulk(data: Data) -> bool:
     return data.kind is DataKind.GRAPH or data.training_data
 
 
-def judge(
-    copies: Copies, unsized: Severity | None, beside: int = 0, stock: bool = False
-) -> Severity | None:
-    """An error if the job cannot fit, a warning above a tenth of memory, else nothing.
+def memory_cost(process: Process, held: Estimate) -> Cost:
+    """Bytes that are held without need. Memory of unknown size is never shown to overflow."""
+    memory = memory_budget(process).bytes
+    return Cost(held if memory else held._replace(low=0), memory or ASSUMED_MEMORY, Unit.BYTES)
 
-    `unsized` is the verdict for data of unknown size. `beside` is bytes of other copies with the
-    same cause. A `stock` graph stands in for larger ones, so it is never too small to matter.
-    Where the number of copies is unknown, the verdict on two is given as a note.
+
+def judge(
+    copies: Copies, unsized: Estimate | None, beside: int = 0, stock: bool = False
+) -> Cost | None:
+    """The cost of some copies, or None where they are known to be too small for a word.
+
+    `unsized` stands for data of unknown size. `beside` is bytes of other copies with the same
+    cause. A `stock` graph stands in for larger ones, so it is never too small to matter.
     """
-    process, memory = copies.process, memory_budget(copies.process).bytes
+    process = copies.process
     total = max(copies.number, 2) * size_of(copies.data)
-    if not total:
-        verdict = None if process.job.partial and unsized is Severity.NOTE else unsized
-    elif total + beside <= WARNING_SHARE * (memory or ASSUMED_MEMORY):
-        verdict = unsized if stock else None
-    elif memory and max(total, memory_of(process.lineage()[0], {}, process)) > memory:
-        verdict = Severity.ERROR
+    cost = memory_cost(process, Estimate(total, total + beside, total + beside))
+    if total and cost.severity > Severity.NOTE:
+        # Where the job cannot fit, all that it holds is at stake.
+        whole = memory_cost(process, Estimate.exactly(memory_of(process.lineage()[0], {}, process)))
+        if cost.severity < whole.severity == Severity.ERROR:
+            cost = whole
+    elif unsized is not None and (stock or not total):
+        cost = memory_cost(process, unsized)
     else:
-        verdict = Severity.WARNING
-    if verdict and copies.number < 2:
-        return None if process.job.partial else Severity.NOTE
-    return verdict
+        return None
+    if copies.number < 2:  # there may be one copy, and so no waste
+        cost = memory_cost(process, UNSIZED)
+    return None if process.job.partial and cost.severity is Severity.NOTE else cost
 
 
 def copies_finding(
     code: str,
     copies: Copies,
-    severity: Severity,
+    cost: Cost,
     *,
     message: str,
     primary: Label,
@@ -99,7 +106,7 @@ def copies_finding(
         advice += f'; to have it weighed, declare "{data.source}" under [tool.perflint.sizes]'
     return Finding(
         code=code,
-        severity=severity,
+        severity=cost.severity,
         message=message,
         primary=primary,
         related=related(primary.span, labels),
@@ -110,11 +117,12 @@ def copies_finding(
             copies=copies.number if known else None,
             bytes_per_copy=size or None,
         ),
-        demand=_arithmetic(copies, memory.bytes, severity),
+        demand=_arithmetic(copies, memory.bytes, cost.severity),
         budget=memory.describe(),
         advice=advice,
         assumptions=assumptions(process, [data.bytes]),
         fixes=fixes,
+        cost=cost,
         rests_on_machine=size_decides and bool(size) and memory.limit is None,
     )
 

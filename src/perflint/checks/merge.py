@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from perflint.core.finding import Finding, Severity
+from perflint.core.finding import Finding, Label, Severity
 
 # These differ only in how they explain a count, so one place gets one of them.
 _ABOUT_A_COUNT = ("CPU001", "CPU002", "CPU003", "CPU004", "CPU005", "CPU006")
@@ -35,5 +35,24 @@ def _gravity(finding: Finding) -> tuple[object, ...]:
     """Ties go to the one that assumes least, and then to the text, so that order never matters."""
     evidence = finding.evidence
     excess = (evidence.demand or 0) / (evidence.budget or 1)
-    facts = (finding.severity, -len(finding.assumptions), excess, evidence.copies or 0)
+    cost = finding.cost.amount.likely if finding.cost else 0
+    facts = (finding.severity, -len(finding.assumptions), excess, evidence.copies or 0, cost)
     return (*facts, finding.message, finding.demand, finding.related)
+
+
+def folded(findings: Iterable[Finding]) -> list[Finding]:
+    """For a report: findings with one cause appear as the gravest, which points to the others.
+
+    Fixes, suppressions and baselines still take each by itself.
+    """
+    kin: dict[object, list[Finding]] = {}
+    for position, finding in enumerate(findings):
+        key = (finding.code, finding.cause) if finding.cause else position
+        kin.setdefault(key, []).append(finding)
+    shown = []
+    for alike in kin.values():
+        worst = max(alike, key=_gravity)
+        others = (each for each in alike if each is not worst)
+        labels = (Label(each.primary.span, f"likewise: {each.primary.message}") for each in others)
+        shown.append(replace(worst, related=(*worst.related, *labels)))
+    return shown

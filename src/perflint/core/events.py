@@ -36,7 +36,7 @@ class Loop:
     may_be_short: bool = False  # its source could as well be a few settings as the job's data
     in_model: bool = False  # it runs whole within one call of a network
     infers: bool = False  # each pass calls a network itself
-    trains: bool = False  # each pass back-propagates itself
+    trains: bool = False  # each pass back-propagates, or updates the weights, itself
     submitted: tuple[Value, Place] | None = None  # how many tasks the parent sends, and where
 
 
@@ -103,7 +103,6 @@ class Compute(Event):
 
     pool: NativePool | None = None
     seconds: float = THREADED_CALL.seconds  # of one call, for which the pool is busy
-    light: bool = False
 
 
 @dataclass(slots=True, eq=False, kw_only=True)

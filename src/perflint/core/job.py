@@ -16,6 +16,7 @@ from perflint.core.data import Data
 from perflint.core.events import Event, Place
 from perflint.core.resources import Resources
 from perflint.core.spans import Span
+from perflint.core.work import Work
 
 
 class Role(StrEnum):
@@ -67,6 +68,7 @@ class Body:
     groups: list[Group] = field(default_factory=list)
     # When each loop begins, and the place inside it, whether or not it holds any event.
     loops: list[tuple[int, Place]] = field(default_factory=list)
+    work: list[Work] = field(default_factory=list)  # what a fault's cost is held against
     only_waits: bool = False  # the program was seen to wait for I/O, and never to compute
     on_gpu: bool = False  # the program was seen to put its work on a GPU
     pinned: Resources | None = None  # what the program confined itself to
@@ -92,6 +94,7 @@ class Group:
     on_demand: bool = False  # the members work only while their parent waits for them
     per_gpu: bool = False  # each member needs a GPU of its own
     defines_work: bool = False  # each member is a seed, a fold or the like: fewer would do less
+    environments: bool = False  # the parent steps them together, so they make up its batch
     io_bound: bool = False  # the members were seen only to wait
     shm_bytes: int | None = None  # what all members keep in /dev/shm; 0 if they never use it
     heap_hint: bool | None = None  # whether each member's collector was told its share of memory

@@ -59,6 +59,7 @@ class Call:
     joins: bool = False
     changes: bool = False  # the result differs from call to call
     waits: bool = False  # a loop that calls it is paced by something other than the CPU
+    prints: bool = False  # it writes to the terminal
     saves: bool = False  # it writes the file that its first argument names
     compute: str = ""  # the runtime that does its work
     threads_from: str = ""  # the keyword that sizes that runtime's pool for this call

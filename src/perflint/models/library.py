@@ -1,5 +1,6 @@
 """The vocabulary of library models. A list of sources means "the first that is present"."""
 
+import math
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
@@ -23,6 +24,7 @@ Reading = Literal[
     "python_threads",  # ThreadPoolExecutor's default
     "gpus",
 ]
+_GRADES = {"brief": 0.0002, "minor": 0.0008, "modest": 0.009}
 DataKindName = Literal["array", "tensor", "frame", "objects", "graph", "model", "dataset", "other"]
 
 
@@ -146,10 +148,23 @@ class Compute:
     device: tuple[Source, ...] = ()  # where it runs; "auto" is a GPU if there is one
     on_gpu: tuple[Condition, ...] = ()
     prefers_gpu: bool = False  # runs on a GPU when the machine has one
-    brief: bool = False  # outside any loop it is mere set-up; it is `minor` too
-    minor: bool = False  # it does not count beside a fit, or another library's threaded work
-    modest: bool = False  # the same, beside a fit in its own loop or such work in a deeper one
+    # How long a typical call takes, if that is short. Its pool counts only where such calls make up
+    # a tenth of the work of a task or a process.
+    seconds: float | None = None
+    size: tuple[Source, ...] = ()  # the items, or the shape, that it shares out among threads
+    grain: int = 1  # how many of those make one thread's share
     fits: bool = False  # a whole training run, so a loop around it is no hot loop
+
+    def __post_init__(self) -> None:
+        if self.grain < 1 or (self.seconds is not None and not 0 < self.seconds < math.inf):
+            raise ValueError("`seconds` and `grain` must be above zero")
+
+    @staticmethod
+    def migrated(fields: dict[str, object]) -> dict[str, object]:
+        """Release 0.1.0 graded a call's work by one of three words."""
+        graded = [seconds for word, seconds in _GRADES.items() if fields.get(word) is True]
+        kept = {k: v for k, v in fields.items() if k not in _GRADES or not isinstance(v, bool)}
+        return {"seconds": graded[0], **kept} if graded else kept
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -24,6 +24,7 @@ def load(path: str, model: type[Model]) -> Model:
 
     One value may stand for a list of one. A class with `SHORTHAND = "field"` may be written as
     that field's value alone. `__post_init__` may refuse a combination by raising ValueError.
+    A static method `migrated` rewrites the keys of an earlier release.
     """
     try:
         return cast("Model", _convert(read_yaml(path), model, ""))
@@ -84,6 +85,7 @@ def _convert_record(value: object, record: type, where: str) -> object:
         if not hasattr(record, "SHORTHAND"):
             raise _mismatch(where, "a mapping", value)
         value = {record.SHORTHAND: value}
+    value = dict(record.migrated(value) if hasattr(record, "migrated") else value)
     hints, required = _fields(record)
     place = where.lstrip(".") or "the top level"
     for key in value.keys() - hints.keys():

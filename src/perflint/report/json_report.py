@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from perflint.core.cost import Cost, Unit
 from perflint.core.finding import Evidence, Finding, Fix, Skipped
 from perflint.core.hardware import Hardware
 from perflint.core.incomplete import Incomplete
@@ -93,10 +94,25 @@ def finding_json(finding: Finding, view: View) -> dict[str, Any]:
         "machines": list(
             finding.machines or map(name_of, view.report.machines or [view.report.hardware])
         ),
+        "cost": finding.cost and _cost(finding.cost),
         "assumptions": list(finding.assumptions),
         "advice": finding.advice,
         "fix": _fix(finding.fixes[0], view) if finding.fixes else None,
         "fix_withheld": finding.withheld or None,
+    }
+
+
+def _cost(cost: Cost) -> dict[str, Any]:
+    """Where there is no upper bound the estimate is a guess, and is left out."""
+    low, likely, high, beside = (_whole(round(n, 6)) for n in (*cost.amount, cost.beside))
+    is_guess = high is None
+    return {
+        "unit": str(cost.unit),
+        "low": low,
+        "estimate": None if is_guess else likely,
+        "high": high,
+        "beside": None if is_guess and cost.unit == Unit.SECONDS else beside,
+        "text": cost.text or None,
     }
 
 

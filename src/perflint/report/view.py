@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 
+from perflint.checks.merge import folded
 from perflint.core.finding import Finding, Severity, Skipped
 from perflint.core.incomplete import Incomplete
 from perflint.core.own_files import shown_path
@@ -28,7 +29,7 @@ class View:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return [redacted(finding, self.sources) for finding in self.report.findings]
+        return [redacted(finding, self.sources) for finding in folded(self.report.findings)]
 
     @cached_property
     def skipped(self) -> list[Skipped]:
@@ -65,7 +66,7 @@ class View:
 
     def closing_line(self) -> str:
         report = self.report
-        severities = [finding.severity for finding in report.findings]
+        severities = [finding.severity for finding in self.findings]
         counts = [
             plural(severities.count(severity), str(severity))
             for severity in reversed(Severity)
@@ -95,6 +96,7 @@ def details(finding: Finding) -> list[tuple[str, str]]:
         ("holds on", where_it_holds(finding)),
         ("demand", finding.demand),
         ("budget", finding.budget),
+        ("cost", finding.cost.text if finding.cost else ""),
         *(("assumed", assumption) for assumption in finding.assumptions),
         ("help", finding.advice),
     ]

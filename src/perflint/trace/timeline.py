@@ -9,6 +9,8 @@ from typing import TypeVar
 
 from perflint.core.events import Event, Loop, LoopKind, Place
 from perflint.core.job import Body, Group
+from perflint.core.spans import Span
+from perflint.core.work import Work
 
 AnyEvent = TypeVar("AnyEvent", bound=Event)
 
@@ -33,6 +35,18 @@ class Timeline:
         event.place, event.time = self.place, self.tick()
         self.body.events.append(event)
         return event
+
+    def spend(
+        self,
+        span: Span,
+        seconds: float,
+        runtime: str = "",
+        *,
+        on_device: bool = False,
+        is_unsized: bool = False,
+    ) -> None:
+        """Record useful work, which takes about this long each time."""
+        self.body.work.append(Work(span, self.place, seconds, runtime, on_device, is_unsized))
 
     def start(self, group: Group) -> Timeline:
         """Start a group, alive until `stop`. Returns the timeline of each of its members."""

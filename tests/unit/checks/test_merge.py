@@ -1,7 +1,7 @@
 from built_jobs import findings, group, number, ranks, start
-from support import machine
+from support import check, machine, where
 
-from perflint.checks.merge import merge
+from perflint.checks.merge import folded, merge
 from perflint.core.job import Role
 
 
@@ -21,3 +21,19 @@ def test_one_count_met_by_two_jobs_gives_the_graver_finding_in_either_order():
 
 def test_different_counts_stay_apart():
     assert len(merge(launched_with(2, 12) + launched_with(2, 12))) == 2
+
+
+def test_launch_scripts_that_ask_too_much_of_one_call_are_shown_as_one():
+    source = """
+    import argparse, torch
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--workers", type=int)
+    for batch in torch.utils.data.DataLoader(data, num_workers=parser.parse_args().workers):
+        pass
+    """
+    scripts = {f"run{n}.sh": f"python train.py --workers {n}" for n in (30, 50, 40)}
+    found = check({"train.py": source, **scripts})
+    (shown,) = folded(found)
+    others = [where(span) for span, text in shown.related if text.startswith("likewise")]
+    assert (len(found), where(shown.primary.span)) == (3, "run50.sh:1")
+    assert others == ["run30.sh:1", "run40.sh:1"]

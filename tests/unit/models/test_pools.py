@@ -54,7 +54,7 @@ def busy(source, launch="python job.py", hardware=MACHINE, files=()):
 
 # Library, call, what is busy, and a variable that changes it to 3 threads (if any does).
 DEFAULTS = [
-    ("cv2", "cv2.resize(x, (9, 9))", "OpenCV 16", "OPENCV_FOR_THREADS_NUM"),
+    ("cv2", "cv2.resize(x, (900, 900))", "OpenCV 16", "OPENCV_FOR_THREADS_NUM"),
     ("scipy.linalg", "scipy.linalg.svd(x)", "OpenBLAS 16", "OMP_NUM_THREADS"),
     ("statsmodels.api as sm", "sm.OLS(x, x).fit()", "OpenBLAS 16", "OMP_NUM_THREADS"),
     ("librosa", "librosa.feature.mfcc(y=x)", "OpenBLAS 16", "OPENBLAS_NUM_THREADS"),
@@ -102,8 +102,8 @@ def test_default_pool_and_the_variable_that_it_obeys(module, call, expected, var
 
 
 CHOSEN = [
-    ("import cv2; cv2.setNumThreads(0); cv2.resize(x, (9, 9))", "OpenCV 1"),
-    ("import cv2; cv2.setNumThreads(-1); cv2.resize(x, (9, 9))", "OpenCV 16"),
+    ("import cv2; cv2.setNumThreads(0); cv2.resize(x, (900, 900))", "OpenCV 1"),
+    ("import cv2; cv2.setNumThreads(-1); cv2.resize(x, (900, 900))", "OpenCV 16"),
     ("import mkl; mkl.set_num_threads(2); blas()", "OpenBLAS 2"),
     ("import threadpoolctl as t; t.threadpool_limits(2); blas()", "OpenBLAS 2"),
     ("import threadpoolctl as t; t.threadpool_limits(2, 'openmp'); blas()", "OpenBLAS 16"),
@@ -287,7 +287,7 @@ def test_work_that_moves_to_a_gpu_where_there_is_one(source):
     [
         ("import xgboost; xgboost.XGBRegressor().fit(x)", "XGBoost 2"),
         ("import xgboost; xgboost.XGBRegressor(n_jobs=8).fit(x)", "XGBoost 2"),
-        ("import cv2; cv2.resize(x, (9, 9))", "OpenCV 2"),
+        ("import cv2; cv2.resize(x, (900, 900))", "OpenCV 2"),
         ("import lightgbm; lightgbm.LGBMRanker().fit(x)", "LightGBM 3"),
         ("import lightgbm; lightgbm.train({}, x)", "OpenMP 16"),
         ("import pyarrow.csv; [pyarrow.csv.read_csv(p) for p in open('a')]", "Arrow 16"),

@@ -7,17 +7,25 @@ from perflint.checks.knobs import Knob
 from perflint.checks.labels import assumptions, group_labels, knob_labels, related
 from perflint.checks.overlap import group_of
 from perflint.checks.overrun import Overrun
+from perflint.core.cost import Cost, Estimate, Unit
 from perflint.core.finding import Evidence, Finding, Label, Severity
 from perflint.core.job import Role
+from perflint.core.pool_use import busy_time
+from perflint.core.spans import Span
 from perflint.core.units import format_count, plural
-
-ERROR_FACTOR = 2
 
 
 def overrun_finding(
-    code: str, message: str, overrun: Overrun, leading: tuple[Label, ...] = ()
+    code: str,
+    message: str,
+    overrun: Overrun,
+    leading: tuple[Label, ...] = (),
+    may_idle: bool = False,
 ) -> Finding:
-    """A finding without advice, which comes from the solver. The first label is the primary."""
+    """A finding without advice, which comes from the solver. The first label is the primary.
+
+    With `may_idle`, a default pool must also be seen to work for a noticeable time.
+    """
     scope, cause = overrun.scope, overrun.cause
     knobs = [knob for knob, _ in overrun.moment.knobs({})]
     labels = [*leading, *(knob_labels(cause) if cause else ())]
@@ -28,9 +36,10 @@ def overrun_finding(
         labels += group_labels(scope.process)
     labels += [*_siblings(overrun.moment), *scope.budget.labels()]
     budget = scope.budget.cpus * scope.replicas
+    cost = _idle_cost(cause, may_idle) or _shared_cost(overrun, budget)
     return Finding(
         code=code,
-        severity=severity_of(overrun.demand, budget),
+        severity=cost.severity,
         message=message,
         primary=labels[0],
         related=related(labels[0].span, labels),
@@ -39,12 +48,48 @@ def overrun_finding(
         budget=scope.budget.describe(scope.replicas),
         advice="",
         assumptions=assumptions(scope.process, (knob.value for knob in knobs)),
+        cost=cost,
+        cause=_consumer(cause),
         rests_on_machine=scope.budget.limit is None,
     )
 
 
-def severity_of(demand: float, budget: float) -> Severity:
-    return Severity.ERROR if demand >= ERROR_FACTOR * budget else Severity.WARNING
+def crowding(threads: float, cpus: float) -> Cost:
+    return Cost(Estimate.exactly(threads), cpus, Unit.THREADS)
+
+
+def severity_of(threads: float, cpus: float) -> Severity:
+    return crowding(threads, cpus).severity
+
+
+def _idle_cost(cause: Knob | None, may_idle: bool) -> Cost | None:
+    """The cost of a default pool that is busy for too small a part of the run to do harm."""
+    if cause is None or cause.pool is None or cause.work is None or cause.setting:
+        return None
+    cost = busy_time(cause.process.body, cause.pool.runtime, cause.work.place)
+    cost = cost if may_idle else cost._replace(least=0)
+    if cost.severity > Severity.NOTE or not (may_idle or cost.beside):
+        return None
+    why = "only between the GPU's steps" if cost.beside else "only briefly"
+    return cost._replace(text=f"the {cause.pool.runtime} threads were seen to work {why}")
+
+
+def _shared_cost(overrun: Overrun, cpus: float) -> Cost:
+    """Environments compute only while their parent waits, and lose little up to twice the CPUs."""
+    cost, cause = crowding(overrun.demand, cpus), overrun.cause
+    group = cause.process.group if cause and not cause.pool else None
+    if group is None or not group.environments:
+        return cost
+    text = "they take turns, at the price of switching between them"
+    return Cost(cost.amount._replace(low=0), 2 * cpus - 1, Unit.THREADS, text=text)
+
+
+def _consumer(cause: Knob | None) -> tuple[Span, ...]:
+    """The call that acts on a count, if a launch line's flag supplies it."""
+    if cause is None or cause.setting is None or not cause.name.startswith("-"):
+        return ()
+    site = cause.setting.site
+    return (site,) if site and site.path != cause.span.path else ()
 
 
 def cpus_of(overrun: Overrun) -> str:

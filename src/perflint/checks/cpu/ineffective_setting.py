@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from perflint.checks.budget import cpu_budget
 from perflint.checks.cpu.common import cpus_of, overrun_finding, total_of
-from perflint.checks.knobs import Knob, pool_knob
+from perflint.checks.knobs import Knob, asked, pool_knob
 from perflint.checks.labels import assumptions, knob_labels, related
 from perflint.checks.overrun import Overrun
 from perflint.checks.process import Process
 from perflint.core.command import Ineffective, Why
+from perflint.core.cost import BULK, Cost, Estimate, Unit
 from perflint.core.events import Compute, IgnoredSetting, SetThreads
-from perflint.core.finding import Evidence, Finding, Label, Severity
+from perflint.core.finding import Evidence, Finding, Label
 from perflint.core.spans import Span
 from perflint.core.units import plural
 from perflint.core.values import text_of
@@ -78,9 +79,10 @@ def fault_finding(fault: Fault) -> Finding:
     if pool is not None and pool.pool is not None:
         labels += knob_labels(pool)
         demand = f"{pool.pool.runtime} runs {plural(pool.amount, 'thread')}"
+    cost = _cost(fault, threads, budget.cpus if budget else None)
     return Finding(
         code="CPU005",
-        severity=Severity.WARNING,
+        severity=cost.severity,
         message=message,
         primary=primary,
         related=related(primary.span, labels),
@@ -89,7 +91,20 @@ def fault_finding(fault: Fault) -> Finding:
         budget=budget.describe() if budget else "the allocation is not known",
         advice="",
         assumptions=assumptions(process),
+        cost=cost,
     )
+
+
+def _cost(fault: Fault, threads: int | None, cpus: float | None) -> Cost:
+    """A limit that gives way to another costs nothing while that one fits."""
+    if fault.pool is not None and fault.pool.pool is not None and fault.pool.pool.setting:
+        return Cost(Estimate(0, threads or 0, threads or 0), cpus or 0, Unit.THREADS)
+    if fault.entry.cap is not None:
+        # Other releases and back ends start all the threads that were asked for.
+        wanted = (asked(fault.entry) or 0) * max(1, fault.process.copies)
+        return Cost(Estimate(0, wanted, wanted), cpus or 0, Unit.THREADS)
+    # Nothing limits the pool, on a machine that its author meant to share.
+    return Cost(BULK, cpus or 0, Unit.THREADS)
 
 
 def _described(entry: Ineffective, pool: Knob | None) -> tuple[str, tuple[Label, ...]]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from perflint.checks.cpu.common import overrun_finding, severity_of, total_of
+from perflint.checks.cpu.common import crowding, overrun_finding, total_of
 from perflint.checks.cpu_demand import Moment
 from perflint.checks.knobs import CPU_COUNTS
 from perflint.checks.overrun import Overrun
@@ -19,9 +19,11 @@ def explain(overrun: Overrun) -> Finding | None:
     finding = overrun_finding("CPU001", f"{total_of(pool, alone)} compete for {cores}", alone)
     # A count of logical CPUs is above the cores of any machine with SMT, however large.
     scales = bool(pool.value.origin.traits & CPU_COUNTS)
+    cost = crowding(pool.amount, budget.cores)
     return replace(
         finding,
-        severity=severity_of(pool.amount, budget.cores),
+        severity=cost.severity,
+        cost=cost,
         evidence=Evidence(pool.amount, budget.cores, "threads"),
         budget=budget.describe_cores(),
         rests_on_machine=(budget.limit is None or budget.cores < budget.cpus) and not scales,

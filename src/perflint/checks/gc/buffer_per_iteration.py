@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
-from perflint.checks.gc.common import churn, hot_finding
-from perflint.checks.hotness import heat_of
+from perflint.checks.gc.common import churn, garbage_cost, hot_finding
+from perflint.checks.hotness import Heat, heat_of
 from perflint.checks.process import Process
+from perflint.checks.time_cost import time_cost
+from perflint.core.cost import Cost, Estimate
 from perflint.core.events import Allocate
 from perflint.core.finding import Finding
+from perflint.core.rates import FRESH_BYTE
 from perflint.core.units import format_bytes
 from perflint.core.values import at_least
 
@@ -31,7 +34,17 @@ def check(root: Process) -> Iterator[Finding]:
             heat,
             message=f"{what} is allocated again on every {heat.unit}",
             label=event.data.size_note or "allocated here",
-            cost=churn(process, heat, event.data, "1 buffer"),
+            cost=_cost(process, event, heat),
+            arithmetic=churn(process, heat, event.data, "1 buffer"),
             advice=f"allocate it {where} and refill it in place",
-            doubtful=event.costly_from is None,
         )
+
+
+def _cost(process: Process, event: Allocate, heat: Heat) -> Cost:
+    if event.costly_from == 0:
+        return garbage_cost(process, event, heat, event.data)
+    size = Estimate.of(event.data.bytes, 0)
+    each = size.times(FRESH_BYTE.estimate)
+    if event.costly_from is None:  # huge pages hide it, where the system grants them
+        each = Estimate(0, 0, each.high)
+    return time_cost(process, event.place, heat, each)

@@ -5,16 +5,21 @@ from collections.abc import Iterator
 from perflint.checks.gc.common import hot_finding, pause
 from perflint.checks.hotness import FEWEST_HOT_PASSES, Heat, heat_of
 from perflint.checks.process import Process
+from perflint.checks.time_cost import time_cost
+from perflint.core.cost import Cost, Estimate
 from perflint.core.events import Collect, CollectorAction, Load, Loop, LoopKind, Rebuild
 from perflint.core.finding import Finding, Label
 from perflint.core.job import Role
+from perflint.core.rates import COLLECTION, DEVICE_CACHE
 from perflint.core.values import range_of
+from perflint.core.work import Doubt
 
 RARE_STEPS = 1000
 _EFFECTS = {
     CollectorAction.FULL: "walks every live object",
     CollectorAction.DEVICE_CACHE: "waits for the device and frees what the next step needs",
 }
+_RATES = {CollectorAction.FULL: COLLECTION, CollectorAction.DEVICE_CACHE: DEVICE_CACHE}
 
 
 def check(root: Process) -> Iterator[Finding]:
@@ -29,6 +34,7 @@ def check(root: Process) -> Iterator[Finding]:
                 by_loop.setdefault((heat.loop, event.place.calls), []).append((event, heat))
         for (event, heat), *others in by_loop.values():
             name = event.label or "a collection"
+            each = max(_RATES[one.action] for one, _ in [(event, heat), *others]).estimate
             yield hot_finding(
                 "GC003",
                 process,
@@ -36,12 +42,20 @@ def check(root: Process) -> Iterator[Finding]:
                 heat,
                 message=f"{name} runs on every {heat.unit}",
                 label=_EFFECTS[event.action],
-                cost=pause(process, heat, "1 pause"),
+                arithmetic=pause(process, heat, "1 pause"),
                 advice=f"remove it, or run it once in {RARE_STEPS} steps or once an epoch",
                 labels=[Label(other.span, _EFFECTS[other.action]) for other, _ in others],
-                doubtful=(not heat.certain or _streams_shards(process, heat))
-                and _is_coarse(process, heat.loop),
+                cost=_cost(process, event, heat, each),
             )
+
+
+def _cost(process: Process, event: Collect, heat: Heat, each: Estimate) -> Cost:
+    """A loop over files, models or shards is taken to make few passes, each of them long."""
+    is_vague = not heat.certain or _streams_shards(process, heat)
+    if is_vague and _is_coarse(process, heat.loop):
+        alone = heat._replace(loops=(heat.loop,))
+        return time_cost(process, event.place, alone, each, doubt=Doubt.ITEMS)
+    return time_cost(process, event.place, heat, each)
 
 
 def _heat(process: Process, event: Collect) -> Heat | None:
@@ -70,7 +84,7 @@ def _streams_shards(process: Process, heat: Heat) -> bool:
 
 
 def _is_coarse(process: Process, loop: Loop) -> bool:
-    """Whether each pass reads a file, builds a model or starts processes, and so is long."""
+    """Whether each pass reads a file, builds a model or starts processes."""
     places = [event.place for event in (*process.events(Load), *process.events(Rebuild))]
     places += [group.place for group in process.body.groups]
     return any(loop in place.loops for place in places)

@@ -4,13 +4,16 @@ import math
 from collections.abc import Iterator
 
 from perflint.checks.budget import memory_budget
-from perflint.checks.hotness import heat_of
+from perflint.checks.copies import memory_cost
+from perflint.checks.hotness import FEWEST_HOT_PASSES, heat_of
 from perflint.checks.labels import assumptions, related
 from perflint.checks.overlap import compatible, group_of
 from perflint.checks.process import Process
+from perflint.core.cost import BULK, UNSIZED
 from perflint.core.events import Collect, CollectorAction, LoopKind
-from perflint.core.finding import Evidence, Finding, Label, Severity
+from perflint.core.finding import Evidence, Finding, Label
 from perflint.core.job import Role, Start
+from perflint.core.work import passes_of
 
 LONG_RUN_PASSES = 10_000
 _MANUAL = (CollectorAction.FULL, CollectorAction.YOUNG)
@@ -51,9 +54,11 @@ def _judged(process: Process, off: Collect) -> Iterator[Finding]:
     memory = memory_budget(process)
     labels = [run, *(Label(group_of(child).span, "forked with it off") for child in heirs)]
     where = f"in {copies} processes" if copies > 1 else "for the whole run"
+    # The caller of a function that no job calls may switch it on again, or collect.
+    cost = memory_cost(process, UNSIZED if process.job.partial and until == math.inf else BULK)
     yield Finding(
         code="GC007",
-        severity=Severity.NOTE if process.job.partial and until == math.inf else Severity.WARNING,
+        severity=cost.severity,
         message="the collector is off for a long run, and nothing collects by hand",
         primary=Label(off.span, "switched off here"),
         related=related(off.span, labels),
@@ -62,6 +67,7 @@ def _judged(process: Process, off: Collect) -> Iterator[Finding]:
         budget=memory.describe(),
         advice=off.remedy or "remove this call, or collect by hand once in 1000 steps",
         assumptions=assumptions(process),
+        cost=cost,
     )
 
 
@@ -87,7 +93,9 @@ def _long_run(process: Process, off: Collect, until: float) -> Label | None:
             begun = [loop for loop in place.loops if loop not in off.place.loops]
             heat = heat_of(process, place, among=begun)
             trains = any(loop.kind in (LoopKind.EPOCHS, LoopKind.BATCHES) for loop in begun)
-            if heat and (until == math.inf or trains or (heat.passes or 0) >= LONG_RUN_PASSES):
+            if heat is None or passes_of(heat.loops, place).likely < FEWEST_HOT_PASSES:
+                continue
+            if until == math.inf or trains or (heat.passes or 0) >= LONG_RUN_PASSES:
                 return Label(heat.loop.span, "runs with it off")
     for group in body.groups:
         if group.role is Role.LOADER and off.time < group.begins < until:

@@ -3,16 +3,23 @@
 from collections.abc import Iterable
 
 from perflint.checks.budget import cpu_budget, memory_budget
-from perflint.checks.hotness import Heat
+from perflint.checks.copies import memory_cost
+from perflint.checks.hotness import FEWEST_HOT_PASSES, Heat
 from perflint.checks.labels import assumptions, related, safe_fixes
 from perflint.checks.process import Process
+from perflint.checks.time_cost import time_cost
+from perflint.core.cost import BULK, UNSIZED, Cost, Estimate
 from perflint.core.data import Data
 from perflint.core.events import Event, Loop
-from perflint.core.finding import Evidence, Finding, Label, Severity
-from perflint.core.units import format_bytes, format_count, plural
+from perflint.core.finding import Evidence, Finding, Label
+from perflint.core.rates import COPIED_BYTE, SMALL_ARRAY
+from perflint.core.units import format_bytes, format_count, format_seconds, plural
 from perflint.core.values import at_least, number_of
 
-Cost = tuple[Evidence, str, str]  # with the texts of the demand and the budget
+Arithmetic = tuple[Evidence, str, str]  # with the texts of the demand and the budget
+
+# What an array of unknown size is taken to be: in a job, and in a function that no job calls.
+DATA_SIZED_BYTES, ARGUMENT_SIZED_BYTES = 10**6, 10**3
 
 
 def hot_finding(
@@ -23,19 +30,20 @@ def hot_finding(
     *,
     message: str,
     label: str,
+    arithmetic: Arithmetic,
     cost: Cost,
     advice: str,
     labels: Iterable[Label] = (),
-    doubtful: bool = False,
+    assumed: Iterable[str] = (),
     fix: str = "",
+    alike: bool = False,
 ) -> Finding:
-    """A warning, or a note where it is `doubtful` or an unseen caller decides how hot it is."""
+    """Lines of one loop that are `alike` need the same advice, and are shown together."""
     advice = event.remedy or advice
-    evidence, demand, budget = cost
-    weak = doubtful or (process.job.partial and not heat.certain)
+    evidence, demand, budget = arithmetic
     return Finding(
         code=code,
-        severity=Severity.NOTE if weak else Severity.WARNING,
+        severity=cost.severity,
         message=message,
         primary=Label(event.span, label),
         related=related(event.span, [*labels, _loop_label(heat.loop), *_call_into(event, heat)]),
@@ -43,7 +51,9 @@ def hot_finding(
         demand=demand,
         budget=budget,
         advice=advice,
-        assumptions=assumptions(process),
+        assumptions=(*assumptions(process), *filter(None, assumed)),
+        cost=cost,
+        cause=(heat.loop.span, *event.place.calls[-1:]) if alike else (),
         fixes=safe_fixes(event, fix or advice),
     )
 
@@ -58,7 +68,23 @@ def how_often(heat: Heat) -> str:
     return f"on every {heat.unit}{total}"
 
 
-def churn(process: Process, heat: Heat, data: Data | None, what: str, times: int = 1) -> Cost:
+def garbage_cost(process: Process, event: Event, heat: Heat, data: Data, arrays: int = 1) -> Cost:
+    """Arrays that a tracing collector must clear. Any size adds up, given enough passes."""
+    guess = ARGUMENT_SIZED_BYTES if process.job.partial else DATA_SIZED_BYTES
+    one = SMALL_ARRAY.estimate.plus(Estimate.of(data.bytes, guess).times(COPIED_BYTE.estimate))
+    each = one.times(Estimate.exactly(arrays))
+    unsized = f"{format_seconds(arrays * SMALL_ARRAY.seconds)} each time, and more with the size"
+    least = (FEWEST_HOT_PASSES - 0.5) * each.likely
+    return time_cost(process, event.place, heat, each, least=least, unsized=unsized)
+
+
+def hoard_cost(process: Process, is_long: bool, text: str) -> Cost:
+    """Memory that grows with every pass, which needs no size to do harm if the passes are many."""
+    text += "" if is_long else "; nothing shows that the loop is long"
+    return memory_cost(process, BULK if is_long else UNSIZED)._replace(text=text)
+
+
+def churn(process: Process, heat: Heat, data: Data | None, what: str, times: int = 1) -> Arithmetic:
     """The bytes that each pass makes, beside the memory."""
     memory = memory_budget(process)
     size = at_least(data.bytes) * times if data else 0
@@ -72,7 +98,7 @@ def churn(process: Process, heat: Heat, data: Data | None, what: str, times: int
     return Evidence(size or None, memory.bytes, "bytes"), text, memory.describe()
 
 
-def pause(process: Process, heat: Heat, what: str) -> Cost:
+def pause(process: Process, heat: Heat, what: str) -> Arithmetic:
     """Who waits while a line runs."""
     budget = cpu_budget(process.resources)
     waiting = max(1, process.copies) * heat.threads

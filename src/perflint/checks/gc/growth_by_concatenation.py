@@ -1,17 +1,23 @@
 """GC004: a hot loop copies its whole accumulator in order to add to it."""
 
+import math
 from collections.abc import Iterator
 
 from perflint.checks.budget import memory_budget
-from perflint.checks.gc.common import Cost, hot_finding
-from perflint.checks.hotness import Heat, heat_of
+from perflint.checks.gc.common import Arithmetic, hot_finding
+from perflint.checks.hotness import Heat, heat_of, repeating_loops
 from perflint.checks.process import Process
+from perflint.checks.time_cost import is_long, passes, time_cost
+from perflint.core.cost import NOTICEABLE_SECONDS, Cost, Estimate
 from perflint.core.events import Grow, LoopKind
 from perflint.core.finding import Evidence, Finding
-from perflint.core.units import format_bytes, format_count
+from perflint.core.rates import COPIED_BYTE
+from perflint.core.units import format_bytes, format_count, plural
 from perflint.core.values import at_least
 
-ILLUSTRATIVE_PASSES = 1000
+# Where the code does not say: the samples of a batch, and the numbers of a wide output for each.
+BATCH, WIDE = 64, 1024
+NUMBER_BYTES = 4
 
 
 def check(root: Process) -> Iterator[Finding]:
@@ -24,23 +30,38 @@ def check(root: Process) -> Iterator[Finding]:
                 heat,
                 message=f"everything gathered so far is copied again on every {heat.unit}",
                 label="the result is the next operand",
-                cost=_copied(process, event, heat),
+                arithmetic=_copied(process, event, heat),
+                cost=_cost(process, event, heat),
                 advice="append the pieces to a list, and join them once after the loop",
-                doubtful=not heat.certain and _restarts_every_step(event),
+                alike=True,
+                assumed=[event.guessed],
             )
 
 
-def _restarts_every_step(event: Grow) -> bool:
-    """A loop that runs whole within one step is short: over crops, heads or scales."""
-    around = (loop for loop in event.place.loops if loop not in event.carried_by)
-    return any(loop.kind is LoopKind.BATCHES for loop in around)
+def _cost(process: Process, event: Grow, heat: Heat) -> Cost:
+    """On average, a pass copies half of all the pieces."""
+    size = Estimate.of(event.piece.bytes if event.piece else None, 0)
+    least, unsized = NOTICEABLE_SECONDS, "it grows with the square of the passes"
+    if not size.is_bounded and event.width < math.inf:
+        batched = heat.loop.kind is LoopKind.BATCHES or heat.loop.infers or event.width > 1
+        samples = BATCH if batched else 1
+        size = size._replace(likely=samples * event.width * NUMBER_BYTES)
+        unsized = f"a piece has at most {plural(event.width, 'number')} for each sample"
+    elif not size.is_bounded and is_long(process, event.place, heat):
+        size, least = size._replace(likely=max(size.low, BATCH * WIDE * NUMBER_BYTES)), 0
+        unsized += ", for pieces that nothing shows to be narrow"
+    pieces = passes(process, event.place, heat).times(Estimate.exactly(0.5))
+    each = size.times(pieces).times(COPIED_BYTE.estimate)
+    whole = heat._replace(loops=repeating_loops(process, event.place))
+    return time_cost(process, event.place, whole, each, least=least, unsized=unsized)
 
 
-def _copied(process: Process, event: Grow, heat: Heat) -> Cost:
-    memory = memory_budget(process)
-    passes = heat.passes or ILLUSTRATIVE_PASSES
-    pieces = passes * (passes + 1) // 2
-    size = at_least(event.piece.bytes) * pieces if event.piece and heat.passes else 0
-    text = f"{format_count(passes)} passes {'copy' if heat.passes else 'would copy'}"
-    text += f" {format_count(pieces)} pieces" + (f" = {format_bytes(size)}" if size else "")
-    return Evidence(size or None, memory.bytes, "bytes"), text, memory.describe()
+def _copied(process: Process, event: Grow, heat: Heat) -> Arithmetic:
+    memory, piece = memory_budget(process), at_least(event.piece.bytes) if event.piece else 0
+    pieces = heat.passes * (heat.passes + 1) // 2 if heat.passes else 0
+    if heat.passes:
+        text = f"{format_count(heat.passes)} passes copy {format_count(pieces)} pieces"
+        text += f" = {format_bytes(piece * pieces)}" if piece else ""
+    else:
+        text = "n passes copy n x n / 2 pieces" + (f" of {format_bytes(piece)}" if piece else "")
+    return Evidence(piece * pieces or None, memory.bytes, "bytes"), text, memory.describe()

@@ -6,10 +6,13 @@ from perflint.checks.gc.common import churn, hot_finding
 from perflint.checks.hotness import Heat, heat_of, repeating_loops
 from perflint.checks.overlap import compatible
 from perflint.checks.process import Process
+from perflint.checks.time_cost import time_cost
+from perflint.core.cost import Estimate
 from perflint.core.data import Data, DataKind
 from perflint.core.events import BuildObjects, Collect, CollectorAction, Load, Loop, LoopKind
 from perflint.core.finding import Finding, Label
 from perflint.core.job import Role
+from perflint.core.rates import OBJECT, PARSED_BYTE
 from perflint.core.spans import Span
 from perflint.core.units import format_bytes, plural
 from perflint.core.values import at_least, range_of
@@ -18,6 +21,7 @@ from perflint.core.values import at_least, range_of
 LARGE_BATCH = (10_000, 5 * 10**6)
 LARGE_HEAP = (500_000, 200 * 10**6)
 FEWEST_REREADS = 5
+BULK_FILE_BYTES = 300 * 10**6
 _CURES = (CollectorAction.FREEZE, CollectorAction.RAISE_THRESHOLD, CollectorAction.DISABLE)
 
 
@@ -67,7 +71,8 @@ def _beside_heap(
         heat,
         message=f"{batch} are built on every {heat.unit} beside a live heap of {kept}",
         label=f"{batch} each time",
-        cost=churn(process, heat, event.data, batch),
+        arithmetic=churn(process, heat, event.data, batch),
+        cost=time_cost(process, event.place, heat, _seconds(event.data, 0)),
         advice="call gc.freeze() once the long-lived data is loaded, and gc.set_threshold(50_000)",
         labels=[Label(heap.span, f"every full collection walks these {kept}")],
     )
@@ -93,6 +98,8 @@ def _read_again(process: Process, event: Load) -> Finding | None:
     if not (large or training):
         return None
     heat = Heat((training or again)[-1], loops, certain=large)
+    # One file of unknown size that each step reads may as well hold a few settings.
+    each = _seconds(event.data, BULK_FILE_BYTES if large or event.varies_with else 0)
     files = "files are" if event.varies_with else "file is"
     return hot_finding(
         "GC002",
@@ -101,14 +108,21 @@ def _read_again(process: Process, event: Load) -> Finding | None:
         heat,
         message=f"the same {files} deserialised again on every {heat.unit}",
         label="builds all its objects anew",
-        cost=churn(process, heat, event.data, "1 read"),
+        arithmetic=churn(process, heat, event.data, "1 read"),
+        cost=time_cost(process, event.place, heat, each, apart_from=event.varies_with),
         advice="read once, above the loop; if that does not fit, store flat arrays and map them",
         labels=[
             Label(heat.loop.span, "each pass reads the same data"),
             *(Label(loop.span, "one pass for each file") for loop in event.varies_with),
         ],
-        doubtful=not large and not event.varies_with,
     )
+
+
+def _seconds(data: Data, guess: int) -> Estimate:
+    """What it takes to build the objects. `guess` is the bytes of data with no known size."""
+    if at_least(data.records) and not at_least(data.bytes):
+        return Estimate.of(data.records, 0).times(OBJECT.estimate)
+    return Estimate.of(data.bytes, guess).times(PARSED_BYTE.estimate)
 
 
 def _is_bulk_per_step(event: Load) -> bool:

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 
-from perflint.checks.gc.common import hot_finding, pause
+from perflint.checks.gc.common import hoard_cost, hot_finding, pause
 from perflint.checks.hotness import Heat, heat_of, repeating_loops
 from perflint.checks.process import Process
+from perflint.checks.time_cost import time_cost
+from perflint.core.cost import UNSIZED, Cost
 from perflint.core.events import Load, Rebuild
 from perflint.core.finding import Finding
+from perflint.core.rates import FORKED_POOL
 from perflint.core.values import range_of
+from perflint.core.work import Doubt
 
 FEWEST_REBUILDS = 4
 
@@ -22,10 +26,22 @@ def check(root: Process) -> Iterator[Finding]:
                 heat,
                 message=f"{event.label or 'this'} is made again on every {heat.unit}",
                 label="set up from nothing each time",
-                cost=pause(process, heat, "1 set-up"),
+                arithmetic=pause(process, heat, "1 set-up"),
                 advice="make it once, above the loop, and reuse it",
-                doubtful=not heat.certain and _may_differ(process, event),
+                cost=_cost(process, event, heat),
             )
+
+
+def _cost(process: Process, event: Rebuild, heat: Heat) -> Cost:
+    if not heat.certain and _may_differ(process, event):
+        text = "none, if each pass loads another file"
+        return time_cost(process, event.place, heat, UNSIZED, unsized=text)
+    if event.leaks:
+        piles_up = not process.job.partial or heat.certain
+        return hoard_cost(process, piles_up, "each one stays in memory until the program ends")
+    # An item of the data, such as a folder or a slide, is often worth a forked pool of its own.
+    doubt = Doubt.ITEMS if event.rate is FORKED_POOL else Doubt.NONE
+    return time_cost(process, event.place, heat, event.rate.estimate, doubt=doubt)
 
 
 def _may_differ(process: Process, event: Rebuild) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from perflint.checks.gc.common import churn, hot_finding
+from perflint.checks.gc.common import churn, garbage_cost, hot_finding
 from perflint.checks.hotness import heat_of
 from perflint.checks.process import Process
 from perflint.core.events import CopySlice
@@ -19,7 +19,9 @@ def check(root: Process) -> Iterator[Finding]:
                 heat,
                 message=f"a slice is copied on every {heat.unit} only to be read",
                 label="a new array each time",
-                cost=churn(process, heat, event.data, "1 copy"),
+                cost=garbage_cost(process, event, heat, event.data),
+                arithmetic=churn(process, heat, event.data, "1 copy"),
                 advice="take a view of it",
                 fix="take a view",
+                alike=True,
             )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from perflint.checks.gc.common import churn, hot_finding
+from perflint.checks.gc.common import churn, garbage_cost, hot_finding
 from perflint.checks.hotness import heat_of
 from perflint.checks.process import Process
 from perflint.core.events import UnfusedUpdate
@@ -26,7 +26,8 @@ def check(root: Process) -> Iterator[Finding]:
                 heat,
                 message=f"updating {name} makes {arrays} on every {heat.unit}",
                 label="not fused, and not in place",
-                cost=churn(process, heat, event.data, arrays, event.temporaries),
+                cost=garbage_cost(process, event, heat, event.data, event.temporaries),
+                arithmetic=churn(process, heat, event.data, arrays, event.temporaries),
                 advice="update it in place, with one fused broadcast",
                 labels=[Label(made, "the new array is made here")] if elsewhere else [],
             )

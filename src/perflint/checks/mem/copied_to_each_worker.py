@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from perflint.checks.copies import Copies, amount, copies_finding, is_bulk, judge, size_label
 from perflint.checks.memory_demand import captured_by, size_of
 from perflint.checks.process import Process
+from perflint.core.cost import BULK, UNSIZED, Cost, Estimate, Unit
 from perflint.core.data import DataKind
-from perflint.core.finding import Finding, Label, Severity
+from perflint.core.finding import Finding, Label
 from perflint.core.job import Capture, Transfer
-from perflint.core.units import format_bytes
+from perflint.core.rates import PARSED_BYTE
+from perflint.core.units import format_bytes, format_seconds
 
 COSTLY_PER_TASK_BYTES = 50 * 10**6
 _QUIET_UNSIZED = (DataKind.MODEL, DataKind.OTHER, DataKind.OBJECTS)
@@ -24,14 +26,14 @@ def check(root: Process) -> Iterator[Finding]:
 def _judged(process: Process, capture: Capture) -> Iterator[Finding]:
     data, size = capture.data, size_of(capture.data)
     copies = Copies(process, data, process.copies + process.starters, process.starters)
-    unsized = None if data.kind in _QUIET_UNSIZED else Severity.NOTE
+    unsized = None if data.kind in _QUIET_UNSIZED else UNSIZED
     bulk = is_bulk(data) and (process.copies > 1 or capture.transfer is Transfer.PER_TASK)
-    severity = judge(copies, Severity.WARNING if bulk else unsized)
+    cost = judge(copies, BULK if bulk else unsized)
     slow = capture.transfer is Transfer.PER_TASK and size >= COSTLY_PER_TASK_BYTES
     if slow:
         # How many tasks hold their copy at one time is not known, so it is never an error.
-        severity = Severity.WARNING
-    if severity is None:
+        cost = _sending(size)
+    if cost is None:
         return
     if capture.transfer is Transfer.PER_TASK:
         weight = f" ({format_bytes(size)})" if size else ""
@@ -43,10 +45,16 @@ def _judged(process: Process, capture: Capture) -> Iterator[Finding]:
     yield copies_finding(
         "MEM004",
         copies,
-        severity,
+        cost,
         message=message,
         primary=Label(capture.site, "carries it to the workers"),
         advice=capture.remedy or advice,
         labels=[Label(data.span, size_label(data, "the data"))],
         size_decides=not slow,
     )
+
+
+def _sending(size: int) -> Cost:
+    """The parent sends the tasks one at a time, so no work of theirs hides this."""
+    each = Estimate.exactly(size).times(PARSED_BYTE.estimate)
+    return Cost(each, 0, Unit.SECONDS, text=f"about {format_seconds(each.likely)} for each task")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from perflint.checks.copies import Copies, amount, copies_finding, judge, may_be_several, size_label
 from perflint.checks.memory_demand import size_of
 from perflint.checks.process import Process
+from perflint.core.cost import BULK, UNSIZED
 from perflint.core.events import Allocate
-from perflint.core.finding import Finding, Label, Severity
+from perflint.core.finding import Finding, Label
 from perflint.core.units import plural
 
 # With no size, a few bytes for each node are small beside the graph; a row of features is not.
@@ -27,16 +28,16 @@ def check(root: Process) -> Iterator[Finding]:
             peers = [other.data for other in arrays.values() if other is not event]
             beside = sum(size_of(p) for p in peers if size_of(p) <= 2 * size_of(data))
             heavy = bool(data.bytes_per_edge) or data.bytes_per_node >= WIDE_NODE_ROW
-            unsized = Severity.WARNING if heavy else Severity.NOTE
-            severity = judge(copies, unsized, beside * process.copies, stock=data.stock)
-            if severity is None:
+            unsized = BULK if heavy else UNSIZED
+            cost = judge(copies, unsized, beside * process.copies, stock=data.stock)
+            if cost is None:
                 continue
             unit = "edge" if data.bytes_per_edge else "node"
             width = plural(data.bytes_per_edge or data.bytes_per_node, "byte")
             yield copies_finding(
                 "MEM002",
                 copies,
-                severity,
+                cost,
                 message=f"{copies.holders} builds an array over every {unit}{amount(copies)}",
                 primary=Label(event.span, size_label(data, f"{width} for each {unit}")),
                 advice="build it once in the parent and share it, or build only the rank's range",

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from perflint.checks.budget import memory_budget
+from perflint.checks.copies import memory_cost
 from perflint.checks.labels import assumptions, group_labels, related
 from perflint.checks.process import Process
-from perflint.core.finding import Evidence, Finding, Label, Severity
+from perflint.core.cost import BULK
+from perflint.core.finding import Evidence, Finding, Label
 from perflint.core.units import format_bytes
 
 FEWEST_PROCESSES = 32
@@ -24,9 +26,10 @@ def check(root: Process) -> Iterator[Finding]:
             mebibytes = int(HEAP_SHARE * memory.bytes / (count + 1)) >> 20
             size = f"{mebibytes >> 10}G" if mebibytes >= 2048 else f"{mebibytes}M"
             hint = f"--heap-size-hint={size}"
+        cost = memory_cost(process, BULK)
         yield Finding(
             code="MEM007",
-            severity=Severity.WARNING,
+            severity=cost.severity,
             message=f"each of {process.members(count)} paces its collector for the whole node",
             primary=Label(group.span, "no heap size hint"),
             related=related(group.span, [*group_labels(process), *memory.labels()]),
@@ -35,4 +38,5 @@ def check(root: Process) -> Iterator[Finding]:
             budget=memory.describe(),
             advice=f"start each with {hint}, if that is well above its live data",
             assumptions=assumptions(process),
+            cost=cost,
         )

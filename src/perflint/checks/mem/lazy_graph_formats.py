@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from perflint.checks.copies import Copies, amount, copies_finding, judge, may_be_several, size_label
 from perflint.checks.labels import safe_fixes
 from perflint.checks.process import Process
+from perflint.core.cost import BULK
 from perflint.core.events import Materialize
-from perflint.core.finding import Finding, Label, Severity
+from perflint.core.finding import Finding, Label
 
 
 def check(root: Process) -> Iterator[Finding]:
@@ -15,14 +16,14 @@ def check(root: Process) -> Iterator[Finding]:
             continue
         copies = Copies(process, event.data, process.copies)
         stock = event.graph.stock or event.data.stock
-        severity = judge(copies, Severity.WARNING, stock=stock)
-        if severity is None:
+        cost = judge(copies, BULK, stock=stock)
+        if cost is None:
             continue
         advice = event.remedy or "build the graph's formats once, before the processes start"
         yield copies_finding(
             "MEM001",
             copies,
-            severity,
+            cost,
             message=f"{copies.holders} builds its own index of the graph{amount(copies)}",
             primary=Label(event.span, size_label(event.data, "built on first use, privately")),
             advice=advice,

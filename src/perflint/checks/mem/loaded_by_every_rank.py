@@ -13,9 +13,10 @@ from perflint.checks.copies import (
 )
 from perflint.checks.memory_demand import size_of
 from perflint.checks.process import Process
+from perflint.core.cost import BULK, UNSIZED, Estimate
 from perflint.core.data import Data, DataKind
 from perflint.core.events import Load, LoopKind
-from perflint.core.finding import Finding, Label, Severity
+from perflint.core.finding import Finding, Label
 from perflint.core.job import Role
 
 # The other kinds are mostly checkpoints and settings.
@@ -30,11 +31,11 @@ def check(root: Process) -> Iterator[Finding]:
         twice = parent is not None and any(e.span == event.span for e in parent.events(Load))
         in_parents = process.starters if twice else 0
         copies = Copies(process, data, process.copies + in_parents, in_parents)
-        if severity := judge(copies, None if event.varies_with else _unsized(data)):
+        if cost := judge(copies, None if event.varies_with else _unsized(data)):
             yield copies_finding(
                 "MEM003",
                 copies,
-                severity,
+                cost,
                 message=f"{copies.holders} loads {copies.name} for itself{amount(copies)}",
                 primary=Label(event.span, size_label(data, "read into private memory")),
                 advice=event.remedy or data.remedy or _advice(data),
@@ -64,12 +65,12 @@ def _is_one_large_file(event: Load) -> bool:
     )
 
 
-def _unsized(data: Data) -> Severity | None:
+def _unsized(data: Data) -> Estimate | None:
     if data.kind is DataKind.MODEL:
         return None
     if is_bulk(data):
-        return Severity.WARNING
-    return Severity.NOTE if data.kind in _NOTEWORTHY_UNSIZED else None
+        return BULK
+    return UNSIZED if data.kind in _NOTEWORTHY_UNSIZED else None
 
 
 def _advice(data: Data) -> str:

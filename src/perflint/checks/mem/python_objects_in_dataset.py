@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from perflint.checks.copies import Copies, amount, copies_finding, judge, size_label
 from perflint.checks.memory_demand import captured_by
 from perflint.checks.process import Process
+from perflint.core.cost import BULK, UNSIZED
 from perflint.core.data import Data, DataKind
 from perflint.core.events import Retain, Retained
-from perflint.core.finding import Finding, Label, Severity
+from perflint.core.finding import Finding, Label
 from perflint.core.job import Role, Transfer
 
 
@@ -26,11 +27,11 @@ def _objects(process: Process) -> Iterator[Finding]:
             continue
         copies = Copies(process, data, process.copies + process.starters, process.starters)
         bulk = data.training_data and process.copies > 1
-        if severity := judge(copies, Severity.WARNING if bulk else Severity.NOTE):
+        if cost := judge(copies, BULK if bulk else UNSIZED):
             yield copies_finding(
                 "MEM005",
                 copies,
-                severity,
+                cost,
                 message=f"{copies.holders} copies {copies.name} by reading it{amount(copies)}",
                 primary=Label(data.span, size_label(data, "many small objects")),
                 advice=capture.remedy
@@ -46,12 +47,12 @@ def _caches(process: Process) -> Iterator[Finding]:
         data = event.data or Data(DataKind.OTHER, event.span)
         copies = Copies(process, data, process.copies)
         per_sample = process.role is Role.LOADER
-        severity = judge(copies, Severity.WARNING if per_sample else Severity.NOTE)
-        if severity and process.copies > 1:
+        cost = judge(copies, BULK if per_sample else UNSIZED)
+        if cost and process.copies > 1:
             yield copies_finding(
                 "MEM005",
                 copies,
-                severity,
+                cost,
                 message=f"{copies.holders} fills a cache of its own{amount(copies)}",
                 primary=Label(event.span, size_label(data, "grows with every sample")),
                 advice=event.remedy

@@ -7,7 +7,8 @@ from perflint.checks.budget import holders, source_of
 from perflint.checks.labels import assumptions, group_labels, related
 from perflint.checks.overlap import group_of
 from perflint.checks.process import Process
-from perflint.core.finding import Evidence, Finding, Label, Severity
+from perflint.core.cost import BULK, UNSIZED, Cost, Estimate, Unit
+from perflint.core.finding import Evidence, Finding, Label
 from perflint.core.hardware import GIB
 from perflint.core.job import Role
 from perflint.core.resources import Limit
@@ -34,19 +35,18 @@ def check(root: Process) -> Iterator[Finding]:
         containers = holders(process, "shm")
         need = (used or 0) * process.starters // containers
         if need > limit.amount:
-            severity = Severity.ERROR
+            held = Estimate.exactly(need)
         elif used is None and limit.amount <= CONTAINER_DEFAULT_BYTES:
             # The machine at hand may be a small container that only edits the code.
             at_hand = limit.basis is Basis.PROBED and machine.source == "probe"
-            severity = Severity.NOTE if at_hand else Severity.WARNING
+            held = UNSIZED if at_hand else BULK
         else:
             continue
-        yield _finding(process, limit, max(1, process.copies // containers), need, severity)
+        cost = Cost(held, max(1, limit.amount), Unit.BYTES)
+        yield _finding(process, limit, max(1, process.copies // containers), need, cost)
 
 
-def _finding(
-    process: Process, limit: Limit, workers: int, need: int, severity: Severity
-) -> Finding:
+def _finding(process: Process, limit: Limit, workers: int, need: int, cost: Cost) -> Finding:
     group, size = group_of(process), int(limit.amount or 0)
     gibibytes = math.ceil((HEADROOM * need or workers * UNKNOWN_NEED_PER_WORKER) / GIB)
     remedy = limit.remedy.format(n=f"{gibibytes}g")
@@ -60,7 +60,7 @@ def _finding(
         demand += f": a batch over {format_bytes(size / batches)} will not fit"
     return Finding(
         code="MEM006",
-        severity=severity,
+        severity=cost.severity,
         message=f"the data of {members} passes through {format_bytes(size)} of /dev/shm",
         primary=labels[0],
         related=related(labels[0].span, labels),
@@ -69,5 +69,6 @@ def _finding(
         budget=f"{format_bytes(size)} of /dev/shm ({limit.label})",
         advice=f"give it {gibibytes} GiB of /dev/shm" + (f": {remedy}" if remedy else ""),
         assumptions=assumptions(process),
+        cost=cost,
         rests_on_machine=limit.basis is Basis.PROBED,
     )

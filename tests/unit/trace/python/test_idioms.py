@@ -46,7 +46,7 @@ PAIRS = {
                 pool.map(print, mystery.lines(name))
         """,
         'mystery.splits.split(",")',
-        "mystery.files",
+        "range(500)",
     ),
     "scores grow beside generated tokens": (
         "GC004",
@@ -54,7 +54,7 @@ PAIRS = {
         tokens, scores = torch.zeros(1, 1), torch.zeros(1, 1)
         for _ in range(500):
             with torch.no_grad():
-                new = model(torch.ones(9))
+                new = mystery.head(model(torch.ones(9)))
                 scores = torch.cat([scores, new])
                 GAP
         """,

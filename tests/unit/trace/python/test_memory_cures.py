@@ -354,7 +354,7 @@ KINDS = {
             "every = np.insert(every, 0, token)",
             "both = torch.cat([every, token])\nevery = both",
             "token = net(token)\nevery = torch.cat([every, token])",
-            "label = net(token).argmax(1)\nevery = torch.cat([every, label])",
+            "out = net(token).relu()\nevery = torch.cat([every, out])",
         ],
         [
             "every = torch.cat([every, token]).mean(0)",

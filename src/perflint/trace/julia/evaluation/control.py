@@ -11,7 +11,7 @@ from perflint.core.data import Data, DataKind
 from perflint.core.events import BuildObjects, Loop, LoopKind
 from perflint.core.spans import Span
 from perflint.core.values import NOWHERE, UNKNOWN, Bounds, Const, Value, at_least, range_of
-from perflint.trace.julia.domains import guards, heap, threads
+from perflint.trace.julia.domains import guards, heap, platform, threads
 from perflint.trace.julia.evaluation import assignments, expressions, functions, unrolling
 from perflint.trace.julia.machine.objects import (
     ANYTHING,
@@ -27,6 +27,7 @@ from perflint.trace.julia.machine.objects import (
     cells_of,
     join,
     truth_of,
+    verdict,
 )
 from perflint.trace.julia.machine.scopes import Scope
 from perflint.trace.julia.machine.state import Machine, Pass
@@ -66,8 +67,11 @@ def block(m: Machine, node: Node, scope: Scope) -> Thing:
 def conditional(m: Machine, node: Node, scope: Scope) -> Thing:
     condition = m.evaluate(node.args[0], scope)
     holds = truth_of(condition)
+    holds = platform.holds(m, node.args[0]) if holds is None else holds
     if holds is not None:
-        return m.evaluate(node.args[1 if holds else 2], scope)
+        taken = node.args[1 if holds else 2]
+        settled = platform.holds(m, taken) if node.text in ("&&", "||") else None
+        return m.evaluate(taken, scope) if settled is None else verdict(settled)
     rare = guards.rare_arm(m, node, scope) if m.loops else None
     lone = guards.lone_arm(m, node.args[0], scope) if RANKS in condition.varies else None
     selects = bool(m.loops) and m.loops[-1] in condition.varies

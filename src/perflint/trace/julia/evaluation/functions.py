@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -114,7 +115,7 @@ def define_struct(m: Machine, node: Node, scope: Scope) -> Thing:
 
 def candidates(m: Machine, function: Function, arguments: Arguments) -> list[tuple[Method, int]]:
     """The methods that a call may reach, each with how many annotations it certainly meets."""
-    found = []
+    found, stretched = [], set()
     for method in function.methods:
         parameters = [p for p in method.node.args[1].args if p.text in ("", "rest")]
         fixed = [p for p in parameters if not p.text]
@@ -127,8 +128,28 @@ def candidates(m: Machine, function: Function, arguments: Arguments) -> list[tup
         fits = [inference.fits(m, t, a, method.scope) for t, a in pairs if a.form is not Form.EMPTY]
         if False not in fits:
             found.append((method, fits.count(True)))
+            if any(
+                _takes_item_for_array(m, arguments, at, p, method) for at, p in enumerate(fixed)
+            ):
+                stretched.add(id(method))
+    found = [each for each in found if id(each[0]) not in stretched] or found
     best = max((score for _, score in found), default=0)
     return [(method, score) for method, score in found if score == best]
+
+
+def _takes_item_for_array(
+    m: Machine, arguments: Arguments, position: int, parameter: Node, method: Method
+) -> bool:
+    """Whether a method fits only if `items[i]`, of unknown type, is itself an array."""
+    site, annotation = arguments.site(position), parameter.args[1]
+    if site.form is not Form.INDEX or arguments.at(position).kind not in VAGUE:
+        return False
+    if annotation.form is Form.EMPTY or any(
+        i.form is not Form.NAME or i.text == ":" for i in site.args[1:]
+    ):
+        return False
+    typed = inference.instance(m, annotation, method.scope)
+    return typed is not None and typed.kind is Kind.ARRAY
 
 
 def may_take(m: Machine, callee: Thing, count: int) -> bool:
@@ -154,7 +175,9 @@ def call_function(m: Machine, function: Function, arguments: Arguments) -> Thing
         return unseen_call(m, arguments, may_store=True)
     if len(fresh) == 1:
         return run(m, fresh[0], arguments)
-    return m.branch([partial(run, m, method, arguments) for method in fresh])
+    # Only an unseen caller's types decide which of these runs, if any ever does.
+    with m.timeline.rarely() if m.tracing.job.partial else nullcontext():
+        return m.branch([partial(run, m, method, arguments) for method in fresh])
 
 
 def _affordable(m: Machine, method: Method) -> bool:
@@ -273,7 +296,8 @@ def _bind_parameters(m: Machine, parameters: Node, arguments: Arguments, scope: 
 
 
 def _like(m: Machine, default: Thing) -> Thing:
-    """A value that may or may not be the default."""
+    """A value that may or may not be the default, which is then lost to sight or never made."""
+    heap.keep([default])
     return Thing(default.kind) if default.kind in (Kind.NUMBER, Kind.TEXT) else m.unknown()
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
+from perflint.core.rates import PRINTED_LINE
 from perflint.core.values import Value
 from perflint.trace.julia.domains import heap, threads
 from perflint.trace.julia.evaluation import assignments, control, expressions
@@ -34,6 +35,8 @@ def macro(m: Machine, node: Node, scope: Scope) -> Thing:
     if node.text in _RULES:
         return _RULES[node.text](m, node, scope)
     if role == "format":
+        if node.text != "sprintf":
+            m.timeline.spend(node.span, PRINTED_LINE.seconds)
         shown = (each.args[1] if each.form is Form.ASSIGN else each for each in node.args)
         return Thing(Kind.TEXT, varies=varying([m.evaluate(each, scope) for each in shown]))
     if role in ("inert", "static"):

@@ -16,6 +16,8 @@ from perflint.trace.julia.parsing.syntax import Form, Node, Source
 _INCLUDE = re.compile(
     r"^[^#\n]*\binclude[t]?\(\s*(?:joinpath\(\s*(?:@__DIR__(?:\(\))?\s*,)?)?([^()\n$]+)\)", re.M
 )
+_ANY_INCLUDE = re.compile(r"^[^#\n]*\binclude[t]?\b", re.M)
+_PACKAGE_NAME = re.compile(r'^name\s*=\s*"(\w+)"', re.M)
 _TEST_FOLDERS = ("test", "tests")
 _FOLDERS_SEARCHED = 4
 
@@ -149,6 +151,21 @@ def _included(path: str, text: str) -> frozenset[str]:
     paths = (re.findall(r'"([^"]*)"', match[1]) for match in _INCLUDE.finditer(text))
     folder = os.path.dirname(path)
     return frozenset(os.path.normpath(os.path.join(folder, *parts)) for parts in paths if parts)
+
+
+def is_left_out(path: str, files: Files) -> bool:
+    """Whether a file lies in a package that never loads it, as an old copy of its code does."""
+    root = project_root(path, files)
+    manifest = os.path.join(root, "Project.toml")
+    match = _PACKAGE_NAME.search(files.text(manifest)) if files.is_file(manifest) else None
+    entry = os.path.join(root, "src", f"{match[1]}.jl") if match else ""
+    outermost = outermost_includer(path, files)
+    folder = os.path.relpath(outermost, root).split(os.sep)[0]
+    if not files.is_file(entry) or outermost == entry or folder == "ext":
+        return False
+    # An `include` of a computed path may name any file beside the package's own.
+    text = files.text(entry)
+    return folder != "src" or len(_ANY_INCLUDE.findall(text)) == len(_INCLUDE.findall(text))
 
 
 def outermost_includer(path: str, files: Files) -> str:

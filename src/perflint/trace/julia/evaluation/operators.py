@@ -209,8 +209,8 @@ def product(m: Machine, node: Node, label: str, operands: Sequence[Thing]) -> Th
     outer = ranks[0] == 1
     may_be_row = first.name == "adjoint" and not ranks[0]  # as `x' * A` is, in `x' * A * x`
     if not (outer or is_small(operands)) and (label != "*" or product_runtime(operands)):
-        slight = ranks[0] == 2 and is_small([first])
-        m.compute(node.span, m.text(node), BLAS, solves=label != "*", slight=slight)
+        too_small = ranks[0] == 2 and is_small([first])
+        m.compute(node.span, m.text(node), BLAS, solves=label != "*", too_small=too_small)
     dims = (first.dims[0], *last.dims[1:]) if first.dims and last.dims and label == "*" else None
     made = Thing(
         Kind.ARRAY, varies=varying(operands), shape_varies=shape_varying(operands), dims=dims,

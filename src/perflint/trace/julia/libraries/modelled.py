@@ -10,6 +10,7 @@ from functools import partial
 from perflint.core.arithmetic import calculate
 from perflint.core.command import Setting
 from perflint.core.events import Collect, CollectorAction, LoopKind
+from perflint.core.rates import PRINTED_LINE
 from perflint.core.values import NOWHERE, UNKNOWN, Const, derived, number_of, range_of
 from perflint.models.julia import Call
 from perflint.trace.julia.domains import heap, threads
@@ -43,6 +44,8 @@ _PLAIN_KINDS = {"number": Kind.NUMBER, "text": Kind.TEXT, "static": Kind.STATIC}
 
 def modelled_call(m: Machine, model: Call, name: str, arguments: Arguments) -> Thing:
     effects(m, model, arguments)
+    if model.prints:
+        m.timeline.spend(arguments.node.span, PRINTED_LINE.seconds)
     if model.settings and (table := settings_files.read_settings(m, model.settings, arguments)):
         return table
     if model.load:

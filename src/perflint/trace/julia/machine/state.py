@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from perflint.core.data import Data
 from perflint.core.events import Compute, Loop
 from perflint.core.job import Cause, Gap
+from perflint.core.rates import FIT, THREADED_CALL
 from perflint.core.spans import Span
 from perflint.core.values import Value
 from perflint.models.julia import julia_models
@@ -205,11 +206,13 @@ class Machine:
         runtime: str = "",
         solves: bool = False,
         of_network: bool = False,
-        slight: bool = False,
+        too_small: bool = False,
     ) -> None:
         pool = self.process.pool(runtime, self.tracing.catalogue) if runtime else None
-        light = slight or not (self.process.has_wide_layers if of_network else self.loops)
-        event = self.timeline.emit(Compute(span=span, label=label, pool=pool, light=light))
+        event = self.timeline.emit(Compute(span=span, label=label, pool=pool))
+        if pool and not (too_small or (of_network and not self.process.has_wide_layers)):
+            whole = FIT if of_network and not self.loops else THREADED_CALL
+            self.timeline.spend(span, whole.seconds, pool.runtime, is_unsized=True)
         if not runtime and self.loops and (state := self.passes[self.loops[-1]]).threaded:
             busy = Claim(
                 event, self.timeline.body, None, lambda: not state.waits or state.nests > 0

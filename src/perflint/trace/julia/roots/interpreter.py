@@ -227,7 +227,7 @@ def run_unreached(path: str, skip: frozenset[int], tracing: Tracing) -> None:
     if source is None or modules.is_test(path, tracing.files):
         return
     wanted = [node for node in _definitions(source.tree) if node.span.line not in skip]
-    if not wanted:
+    if not wanted or _is_dead(path, tracing):
         return
     resources = Resources(tracing.hardware)
     env = Environment(opened_by="whatever calls this function")
@@ -244,6 +244,14 @@ def run_unreached(path: str, skip: frozenset[int], tracing: Tracing) -> None:
         if (method := m.defined.get(node.span)) and not m.visits[node.span]:
             _run_alone(m, method, Job(path, dotted_name(node.args[0]), resources, partial=True))
     m.ledger.settle()
+
+
+def _is_dead(path: str, tracing: Tracing) -> bool:
+    """Whether neither its package nor any script loads a file."""
+    if not modules.is_left_out(path, tracing.files):
+        return False
+    outermost = modules.source_of(modules.outermost_includer(path, tracing.files), tracing.files)
+    return outermost is None or not does_work(outermost.tree)
 
 
 def _run_alone(m: Machine, method: Method, job: Job) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from perflint.models.conventions import is_named
 from perflint.models.roles import ROLES
 from perflint.trace.python.calls.modelled import apply
+from perflint.trace.python.domains.data import effort
 from perflint.trace.python.domains.data.autograd import Autograd
 from perflint.trace.python.machine.objects import Call, Obj, Object
 from perflint.trace.python.semantics.arguments import Arguments
@@ -24,7 +25,7 @@ def call_library(vm: Interpreter, name: str, call: Call, owner: Object | None = 
     if model is None and (is_named("freezes", last) or last == "requires_grad_"):
         vm.process.own(Autograd).has_frozen |= bool(call.args)
     if model is None or model.calls:
-        vm.process.workload.note_unmodelled(last, vm.timeline.place)
+        effort.note_named(vm, last, call.span)
     if "async_op" in call.keywords:
         vm.memory.escape(*call.args)  # the operation goes on after the call
     if model is None and owner is None and _is_loader(name, call):

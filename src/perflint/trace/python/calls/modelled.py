@@ -22,6 +22,7 @@ from perflint.models import library as models
 from perflint.trace.python.domains.allocation import collector, frame_growth, rebuilds
 from perflint.trace.python.domains.data import (
     buffers,
+    effort,
     file_contents,
     graphs,
     layers,
@@ -101,6 +102,8 @@ def apply(
         rebuilds.note_workers_per_step(vm, model.pool, arguments, made)
         rebuilds.excuse_isolation(vm, made, arguments.call.span)
         return result or (None if is_method and model.pool.lifetime == "during_call" else made)
+    if model.calls and arguments.receiver is not None:
+        effort.note_named(vm, name.rpartition(".")[2], arguments.call.span)
     for callback in model.calls:
         result = _call_back(vm, callback, arguments) or result
     if model.settles and (part := library_part(arguments.receiver)) and part.workers:

@@ -11,10 +11,11 @@ from perflint.core.values import Unknown, Value
 from perflint.models.conventions import is_named
 from perflint.trace.guesses import note_guess
 from perflint.trace.python.domains.allocation.rebuilds import confirm_operation
-from perflint.trace.python.domains.data import networks, tensors
+from perflint.trace.python.domains.data import effort, networks, tensors
 from perflint.trace.python.domains.data.arrays import arrays_in
 from perflint.trace.python.domains.data.autograd import Autograd
 from perflint.trace.python.domains.hotness import epochs
+from perflint.trace.python.domains.workers import pipes
 from perflint.trace.python.machine.objects import TRUE, Call, Obj, Object, truth, unknown_from
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.externals import LibraryObject
@@ -25,6 +26,12 @@ if TYPE_CHECKING:
 
 
 def call_unknown(vm: Interpreter, callee: Value, call: Call) -> Obj:
+    if call.args:
+        effort.note_unknown_callee(vm, call.span)
+    return _unknown_result(callee, call)
+
+
+def _unknown_result(callee: Value, call: Call) -> Obj:
     reason = callee.reason if isinstance(callee, Unknown) else ""
     return unknown_from(callee, *call.everything(), reason=reason)
 
@@ -41,6 +48,8 @@ def call_method(vm: Interpreter, receiver: Obj, name: str, callee: Unknown, call
     elif is_named("keeps", name):
         for value in call.everything():
             vm.memory.escape(value)
+        if name == "send":
+            pipes.note_send(vm)
     elif name == "run_in_executor" and isinstance(call.arg(0), Object):
         future = vm.call_method(call.arg(0), "submit", call.without_first())
         if vm.passes and vm.passes[-1].frame is vm.frame and _is_awaited(vm, call.span):
@@ -55,7 +64,7 @@ def call_method(vm: Interpreter, receiver: Obj, name: str, callee: Unknown, call
         vm.process.own(Autograd).has_frozen = True
     else:
         _note_training(vm, receiver, name, call)
-    return call_unknown(vm, callee, call)
+    return _unknown_result(callee, call)
 
 
 def _is_awaited(vm: Interpreter, span: Span) -> bool:
@@ -74,9 +83,9 @@ def _freezes(vm: Interpreter, name: str, call: Call) -> bool:
 
 def _note_training(vm: Interpreter, receiver: Obj, name: str, call: Call) -> None:
     """What a method's name shows of the loops around it, and of gradients."""
-    vm.process.workload.note_unmodelled(name, vm.timeline.place)
+    effort.note_named(vm, name, call.span)
     if is_named("fit", name) or any(is_named("run_length", key) for key in call.keywords):
-        epochs.note_fit(vm)
+        epochs.note_fit(vm, call.span)
     elif name in ("step", "apply_gradients") and vm.passes:
         if underlying(closure := call.arg(0, "closure")) is not None:
             vm.call(closure, Call(call.span))  # an optimiser evaluates it at least once

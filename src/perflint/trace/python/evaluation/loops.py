@@ -15,6 +15,7 @@ from perflint.core.values import (
 )
 from perflint.trace.python.machine.frames import Flow, Pass
 from perflint.trace.python.machine.objects import Iteration, Obj, Object, merge, truth
+from perflint.trace.python.machine.store import Slots
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics import loader_pauses
 from perflint.trace.python.semantics.containers import Content, Dictionary, Sequence
@@ -94,7 +95,7 @@ def _unroll(vm: Interpreter, current: Pass, seen: Iteration, run: Callable[[Obj]
 
 
 def _summarise(vm: Interpreter, current: Pass, seen: Iteration, run: Callable[[Obj], Flow]) -> Flow:
-    _widen(vm, current)
+    counters = _widen(vm, current)
     objects = [sample for sample in seen.samples if isinstance(sample, Object)]
     # A list of processes or loaders of several kinds: each kind gets its turn.
     each_kind = (
@@ -104,6 +105,9 @@ def _summarise(vm: Interpreter, current: Pass, seen: Iteration, run: Callable[[O
     for sample in objects if each_kind and objects else [merge(seen.samples)]:
         with vm.timeline.at(place):
             flow = run(varying(vm, sample, current.origin))
+    if range_of(seen.trips)[0] < 1:  # it may make no pass, and so count nothing
+        for slots, name, before in counters:
+            vm.store.put(slots, name, merge([before, slots.get(name, before)]))
     if flow in (Flow.NEXT, Flow.CONTINUE):
         return Flow.NEXT
     current.loop.trips = Const(1)  # every path leaves on the first pass
@@ -125,8 +129,9 @@ def run_while(vm: Interpreter, node: syntax.While) -> Flow:
     return Flow.NEXT if flow is Flow.BREAK else flow
 
 
-def _widen(vm: Interpreter, current: Pass) -> None:
-    """Forget the first-pass values of the scalars that the body rebinds."""
+def _widen(vm: Interpreter, current: Pass) -> list[tuple[Slots, str, Obj]]:
+    """Forget the first-pass values of the scalars that the body rebinds. Returns the counters."""
+    counters: list[tuple[Slots, str, Obj]] = []
     for path, how in queries.rebound(current.body).items():
         slots = vm.frame.scope.names
         if len(path) == 2:
@@ -142,5 +147,8 @@ def _widen(vm: Interpreter, current: Pass) -> None:
             continue
         if before is not None and not isinstance(before, Object):
             vm.store.put(slots, path[-1], widened(before, how == "counts", current.origin))
+            if how == "counts":
+                counters.append((slots, path[-1], slots[path[-1]]))
         elif isinstance(before, Sequence) and before.content == Content(()):
             vm.store.put(slots, path[-1], Unknown(CARRIED, current.origin))
+    return counters

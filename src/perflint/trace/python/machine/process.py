@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from perflint.core.command import Environment, Setting
 from perflint.core.data import Data
-from perflint.core.events import Compute, Event, Load, LoopKind, NativePool, SetThreads
+from perflint.core.events import Compute, Event, Load, NativePool, SetThreads
 from perflint.core.job import Role, Start
+from perflint.core.pool_use import drop_idle_pools, is_short_call
+from perflint.core.rates import FIT, THREADED_CALL
 from perflint.core.resources import Resources
 from perflint.core.spans import Span
 from perflint.core.values import Basis, Bounds, Const, Origin, Unknown, Value, join, number_of
@@ -18,14 +20,11 @@ from perflint.models.catalogue import Catalogue
 from perflint.models.roles import ROLES
 from perflint.trace.python.machine.state import State, States
 from perflint.trace.python.machine.store import MISSING, Slots, Store
-from perflint.trace.python.machine.workload import Weight, Workload
 from perflint.trace.threads import Loaded, native_pool
 from perflint.trace.timeline import Timeline
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.frames import Scope
-
-_PER_STEP = (LoopKind.BATCHES, LoopKind.TASKS)
 
 
 @dataclass(eq=False)
@@ -49,6 +48,7 @@ class Process:
     last_work: str = ""  # the latest call of a library that is known to compute
     pool_depth: int = 0  # how many pools that curb the ones inside them enclose its work
     is_loader: bool = False
+    batch_size: float = math.inf  # the most samples that a loader's worker handles at once
     is_daemon: bool = False
     pinned: int = 0  # the time at which it narrowed its own affinity mask
     # CPU work outside any loop, which is mere set-up if the model then goes to a GPU.
@@ -62,7 +62,6 @@ class Process:
     touched: dict[Data, Span] = field(default_factory=dict)
     stand_ins: dict[str, str] = field(default_factory=dict)  # runtimes that replace others
     at_exit: list[Callable[[], None]] = field(default_factory=list)
-    workload: Workload = field(default_factory=Workload)
     _pools: dict[str, tuple[object, object, object, NativePool]] = field(default_factory=dict)
     _computed: set[object] = field(default_factory=set)
     _states: States = field(default_factory=States)
@@ -131,28 +130,23 @@ class Process:
         span: Span,
         label: str,
         pool: NativePool | None,
-        long: bool = False,
-        weight: Weight = Weight.FULL,
+        seconds: float = THREADED_CALL.seconds,
     ) -> None:
         """Record CPU work, unless the same pool is already known to be busy at this point."""
         self.crunches = True
         body, place = self.timeline.body, self.timeline.place
         alive = tuple(id(group) for group in body.groups[-8:] if group.ends is None)
-        self.workload.note(pool.runtime if pool else "", place, weight)
-        doubtful = pool is not None and weight is not Weight.FULL and not self.is_loader
+        if pool is not None or seconds != THREADED_CALL.seconds:
+            runtime = pool.runtime if pool else ""
+            self.timeline.spend(span, seconds, runtime, is_unsized=seconds < FIT.seconds)
         # Work that may yet prove to be incidental stands for none in any other loop.
-        within = doubtful and (weight, place.rare_within, *map(id, place.loops))
+        doubtful = pool is not None and is_short_call(seconds) and not self.is_loader
+        within = doubtful and (place.rare_within, *map(id, place.loops))
         size = pool and (pool.runtime, id(pool.setting), id(pool.threads), within)
-        repeats = (
-            place.loops[-1].kind in _PER_STEP if self.off_host and place.loops else place.loops
-        )
-        light = not (long or repeats)
-        moment = (id(body), len(body.groups), alive, size, place.one_rank, bool(place.loops), light)
+        moment = (id(body), len(body.groups), alive, size, place.one_rank, bool(place.loops))
         if not any((moment, place.arms[:n]) in self._computed for n in range(len(place.arms) + 1)):
             self._computed.add((moment, place.arms))
-            event = self.timeline.emit(Compute(span=span, label=label, pool=pool, light=light))
-            if doubtful:
-                self.workload.doubtful.append((event, place, weight))
+            self.timeline.emit(Compute(span=span, label=label, pool=pool, seconds=seconds))
 
     def forget_computations(self) -> None:
         """Later work is recorded even where it repeats what is known."""
@@ -219,7 +213,8 @@ class Process:
 
     def finish(self) -> None:
         self.timeline.body.on_gpu = self.off_host
-        self.workload.settle(self.timeline.body)
+        if not self.is_loader:  # its samples are all that it does
+            drop_idle_pools(self.timeline.body)
         while self.at_exit:
             self.at_exit.pop(0)()
         for event in self.warm_up if self.off_host else ():

@@ -293,13 +293,29 @@ def returns_what_is_kept(node: syntax.If, body: syntax.Block) -> bool:
     test = node.test
     if isinstance(test, syntax.Compare):
         test = {"is not": test.left, "in": test.right}.get(test.op, test)
-    kept = path_of(test)
-    return kept is not None and any(
-        path_of(target.value if isinstance(target, syntax.Subscript) else target) == kept
-        for line in _statements(body)
-        if isinstance(line, syntax.Assign) and line.at > node.at
+    earlier = (line for line in body if isinstance(line, syntax.Assign) and line.at < node.at)
+    aliases = [line.value for line in earlier if path_of(line.targets[0]) == path_of(test)]
+    kept = set(map(_looked_up, (test, *aliases[-1:]))) - {None}
+    later = [line for line in _statements(body) if line.at > node.at]
+    stored = [
+        target.value if isinstance(target, syntax.Subscript) else target
+        for line in later
+        if isinstance(line, syntax.Assign)
         for target in line.targets
-    )
+    ]
+    calls = (line.value for line in later if isinstance(line, syntax.Evaluate))
+    stored += [call for call in calls if called_name(call) == "setattr"]
+    return not kept.isdisjoint(map(_looked_up, stored))
+
+
+def _looked_up(node: syntax.Expr) -> Path | None:
+    """A path, or the one behind `getattr(owner, "name")` or `table.get(key)`."""
+    if not isinstance(node, syntax.Call):
+        return path_of(node)
+    name = node.args[1] if len(node.args) > 1 else None
+    if called_name(node) in ("getattr", "hasattr", "setattr") and isinstance(name, syntax.Literal):
+        return (*(path_of(node.args[0]) or ()), str(name.value))
+    return (path_of(node.function) or ())[:-1] or None if called_name(node) == "get" else None
 
 
 def _tests_for_absence(test: syntax.Expr) -> bool:

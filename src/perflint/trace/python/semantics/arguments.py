@@ -127,7 +127,9 @@ class Arguments:
 
     def _is_batch(self, value: Obj | None) -> bool:
         if isinstance(value, Sequence):
-            return range_of(self.vm.length(value, self.call.span))[1] > 1
+            most = range_of(self.vm.length(value, self.call.span))[1]
+            # In a loader's worker, a list of unknown length has an item for each sample.
+            return (most if most < math.inf else self.vm.process.batch_size) > 1
         return isinstance(value, Object) and value.is_batch()
 
     def switched_off(self, model: Compute | Pool) -> bool:

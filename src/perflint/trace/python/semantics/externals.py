@@ -103,6 +103,8 @@ class External(Object):
 class LibraryObject(Object):
     """What a library's call returned. It remembers the arguments, which its methods may need."""
 
+    width = math.inf  # as a layer, the most numbers that it gives for each sample
+
     def __init__(
         self, vm: Interpreter, types: tuple[str, ...], owner: Object | None = None
     ) -> None:
@@ -173,7 +175,7 @@ class LibraryObject(Object):
             qualified = f"{owner}.{name}"
             if qualified in CALLS:
                 return qualified, None
-            if model := vm.model(qualified):
+            if (model := vm.model(qualified)) and not _is_sibling(vm, owner, qualified, model):
                 return qualified, model
         return None
 
@@ -262,6 +264,12 @@ class Method(Object):
 
     def parts(self) -> Iterable[Obj]:
         return [self.receiver]
+
+
+def _is_sibling(vm: Interpreter, maker: str, qualified: str, model: Model) -> bool:
+    """Whether a pattern for a package's functions took a member of what one made for another."""
+    is_function = maker.rpartition(".")[2][:1].islower()
+    return is_function and qualified not in model.names and vm.model(maker) is model
 
 
 def library_part(value: Obj | None) -> LibraryObject | None:

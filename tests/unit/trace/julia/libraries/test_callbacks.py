@@ -485,7 +485,7 @@ def test_harmless_code_is_quiet(name):
 SWEEP = """
     function sweep(X; passes = 5000)
         for j in 1:passes
-            println(sum(X[:, j]))
+            sqrt(sum(X[:, j]))
         end
     end
 """

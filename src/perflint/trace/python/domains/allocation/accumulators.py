@@ -322,6 +322,8 @@ class Accumulators:
         """`target += term`."""
         path = queries.path_of(target)
         if path and isinstance(term, Array) and term.tape and isinstance(total, Array):
+            if not term.tape.spent and held_tensors.is_back_propagated(self.vm.frame.body, path):
+                return
             holder, span = self.holder_of(path), self.vm.span(expression.at)
             whole = self.vm.span((*target.at[:2], *expression.at[2:]))
             self._retain(holder, self.carrying(holder), term, total, whole, span)

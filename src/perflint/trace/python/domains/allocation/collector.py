@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from perflint.core.events import Collect, CollectorAction
+from perflint.core.job import Cause
 from perflint.core.values import range_of
 from perflint.trace.python.machine.objects import integer, scalar
 from perflint.trace.python.parsing import queries, syntax
@@ -71,6 +72,7 @@ def _trust_hooks(vm: Interpreter, off: Collect) -> None:
         for node in queries.walk(function.node.body)
         if _is_collection(node)
     )
+    unseen = unseen or _is_paced_out_of_sight(vm, functions)
     if unseen or _is_scheduled(functions, _in_use([each.body for each in modules], functions)):
         off.action = CollectorAction.RAISE_THRESHOLD  # it still collects, but seldom
 
@@ -93,17 +95,35 @@ def _is_collection(node: object) -> bool:
     return isinstance(node, syntax.Call) and queries.path_of(node.function) in _COLLECT
 
 
+def _calls_any(block: syntax.Block, names: set[str]) -> bool:
+    return any(queries.called_name(node) in names for node in queries.walk(block))
+
+
+def _collecting(functions: list[Function]) -> set[str]:
+    """The names of the functions that collect, themselves or through a helper."""
+    names = {"collect"}
+    for _ in range(DEEPEST_HELPER):
+        names |= {each.node.name for each in functions if _calls_any(each.node.body, names)}
+    return names
+
+
+def _is_paced_out_of_sight(vm: Interpreter, functions: list[Function]) -> bool:
+    """Whether the trace was lost, and a method that it never came to would collect."""
+    if not vm.partial and all(gap.cause is Cause.ASIDE for gap in vm.tracing.job.gaps):
+        return False
+    collecting = _collecting(functions)
+    return any(
+        (each.module.path, each.node.at[0]) not in vm.tracing.reached
+        for each in functions
+        if each.owner is not None and each.node.name in collecting
+    )
+
+
 def _is_scheduled(functions: list[Function], blocks: list[syntax.Block]) -> bool:
     """Whether a timer, a signal or an event loop is given something that collects."""
-    collecting = {"collect"}
-
-    def collects(block: syntax.Block) -> bool:
-        return any(queries.called_name(node) in collecting for node in queries.walk(block))
-
-    for _ in range(DEEPEST_HELPER):
-        collecting |= {each.node.name for each in functions if collects(each.node.body)}
+    collecting = _collecting(functions)
     return any(
-        collects(given.body)
+        _calls_any(given.body, collecting)
         if isinstance(given, syntax.Function)
         else isinstance(given, syntax.Name | syntax.Attribute) and given.name in collecting
         for call in queries.walk(tuple(blocks))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.data import DataKind
 from perflint.core.events import Grow, Loop, LoopKind
-from perflint.trace.python.domains.allocation import accumulator_uses, tail_reads
+from perflint.trace.python.domains.allocation import accumulator_uses, piece_widths, tail_reads
 from perflint.trace.python.domains.data.arrays import Array, arrays_in
 from perflint.trace.python.machine.frames import Pass
 from perflint.trace.python.machine.objects import Obj, options_of
@@ -113,11 +113,16 @@ class Growth:
             return
         pieces = [option for each in value.joins for option in options_of(each)]
         piece = next((p.data for p in reversed(pieces) if isinstance(p, Array) and p.data), None)
+        width = piece_widths.of_join(vm, path, join, value)
+        if value.kind is DataKind.FRAME:  # whatever a loop gathers a table's rows from is data
+            passes[-1].loop.may_be_short = False
         event = Grow(
             span=vm.span(join.at),
             label=".".join(path),
             remedy=value.remedy,
             carried_by=tuple(each.loop for each in passes),
             piece=piece,
+            width=width.numbers,
+            guessed=width.guessed,
         )
         self._accumulators.unless_trimmed(event, holder, passes)

@@ -141,3 +141,11 @@ def has_graph(value: Obj, depth: int = DEEPEST_RECORD) -> bool:
     if isinstance(value, Sequence | Dictionary | Instance) or hasattr(value, "with_values"):
         return any(has_graph(part, depth - 1) for part in value.parts())
     return False
+
+
+def is_back_propagated(body: syntax.Block, total: queries.Path) -> bool:
+    """Whether some pass calls backward() on a running total, if only in another arm of a test."""
+    calls = (node for node in queries.walk(body) if isinstance(node, syntax.Call))
+    return any(
+        queries.reads((call,), total) for call in calls if queries.called_name(call) == "backward"
+    )

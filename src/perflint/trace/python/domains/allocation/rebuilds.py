@@ -14,6 +14,7 @@ from perflint.core.events import (
     Rebuild,
 )
 from perflint.core.long_loops import LONG_LOOP
+from perflint.core.rates import FORKED_POOL
 from perflint.core.spans import Span
 from perflint.core.values import range_of
 from perflint.models import library as models
@@ -54,6 +55,7 @@ def note_rebuild(vm: Interpreter, label: str, model: models.Returns, arguments: 
                 timeline.body.events.remove(event)
         return
     event = Rebuild(span=arguments.call.span, label=label, remedy=model.remedy)
+    event.leaks = model.costly in ("in_any_loop", "in_graph")
     if model.costly == "in_any_loop" and vm.state(_Rebuilds).one_task_each:
         return
     if model.costly == "in_any_loop":
@@ -62,11 +64,18 @@ def note_rebuild(vm: Interpreter, label: str, model: models.Returns, arguments: 
     elif model.costly == "in_graph":
         event.place = place
         vm.state(_Rebuilds).operation = event
-    elif not any(vm.passes[-1] in varying_passes(vm, a) for a in arguments.call.everything()):
+    elif not any(_differs(vm, each) for each in arguments.call.everything()):
         timeline.emit(event)
     elif vm.passes[-1].source is None and vm.passes[-1].loop.kind is LoopKind.PLAIN:
         # Another model on each pass: the loop is one over checkpoints or configurations.
         mark_epochs(vm)
+
+
+def _differs(vm: Interpreter, argument: Obj) -> bool:
+    """Whether each pass gives a call something else: a value that varies, or a new object."""
+    part = library_part(argument)
+    is_new = part is not None and part.made_in is vm.passes[-1] and vm.tensors.is_network(argument)
+    return is_new or vm.passes[-1] in varying_passes(vm, argument)
 
 
 def note_workers_per_step(
@@ -74,7 +83,8 @@ def note_workers_per_step(
 ) -> None:
     """A loader, or a map with a pool of its own, starts workers that serve only one step."""
     if any(run.per == "trial" for run in model.runs):
-        epochs.note_fit(vm)  # a search or a cross-validation is many whole fits
+        # A search or a cross-validation is many whole fits.
+        epochs.note_fit(vm, arguments.call.span)
     if not vm.passes or len(vm.timeline.place.arms) > vm.passes[-1].arms:
         return
     step, timeline, place = vm.passes[-1], vm.timeline, vm.timeline.place
@@ -83,7 +93,9 @@ def note_workers_per_step(
         # A loop of unknown length may be over a few files, each of which is worth a pool.
         maps = any(run.each and not run.method for run in model.runs)
         if maps and (is_batch or range_of(step.loop.trips)[0] >= LONG_LOOP):
-            timeline.emit(Rebuild(span=span, label="a process pool", remedy=_ONE_POOL))
+            timeline.emit(
+                Rebuild(span=span, label="a process pool", remedy=_ONE_POOL, rate=FORKED_POOL)
+            )
     workers = made.workers
     if model.kind != "loader" or not is_batch or workers is None:
         return
@@ -95,7 +107,14 @@ def note_workers_per_step(
         restarted = any(isinstance(each, Rebuild) for each in timeline.body.events[since:])
         if workers.used and (step.trains or in_memory) and not restarted:
             with timeline.at(place):
-                timeline.emit(Rebuild(span=span, label="a loader with workers", remedy=_NO_WORKERS))
+                timeline.emit(
+                    Rebuild(
+                        span=span,
+                        label="a loader with workers",
+                        remedy=_NO_WORKERS,
+                        rate=FORKED_POOL,
+                    )
+                )
 
     if range_of(workers.count.value)[0] > 0:
         step.at_end.append(decide)

@@ -51,6 +51,7 @@ TYPES = {
 KINDS = {name: kind for kind, name in TYPES.items() if kind is not DataKind.MEMORY_MAP}
 # Libraries run an operation on fewer elements than this on one thread.
 SMALL = 4096
+MAP_WIDTH = 65_536  # stands for the width of a convolution's output
 _ABOUT_COLUMNS = ("columns", "dtypes", "axes", "attrs", "T")
 
 
@@ -72,6 +73,7 @@ class Array(Object):
     is_whole = False  # known to hold integers or truth values
     is_mapped = False  # a tensor or a table whose pages are its file's
     is_arrow = False  # a frame whose text is in Arrow's buffers, and not in Python strings
+    width = math.inf  # the most numbers for each sample, where the layer that made it shows that
     is_field = False  # a named member of what was loaded
 
     def __init__(self, vm: Interpreter, kind: DataKind, data: Data | None = None) -> None:
@@ -113,6 +115,7 @@ class Array(Object):
             return self if other is self else None
         both = (other if self.tape is None else self).view(whole=self.shape == other.shape)
         both.at_most = max(self.most_elements(), other.most_elements())
+        both.width = max(self.width, other.width)
         both.device = self.device if self.device == other.device else None
         if self.tape and other.tape and self.tape is not other.tape:
             both.tape = Tape((self.tape, other.tape), self.tape.spent and other.tape.spent)
@@ -181,7 +184,9 @@ class Array(Object):
 
         if self.member and self.member[1] in ("items", "values", "get"):
             self._note_member(is_bulk=True)
-        return call_method(vm, *self.member, call) if self.member else call.unknown()
+        if self.member:
+            return call_method(vm, *self.member, call)
+        return vm.rules.call_unknown(vm, UNKNOWN, call)  # a pickle may hold a model
 
     def item(self, vm: Interpreter, key: Obj, span: Span) -> Obj:
         if self.member and self.member[1] in ("iloc", "loc"):
@@ -206,6 +211,8 @@ class Array(Object):
             return unknown_from(self, key, reason="it is read from a file")
         part = self.view(whole=False)
         part.origin = unknown_from(self, key).origin
+        if len(exact_items(key) or ()) > 2:  # a sequence, with that many at each position
+            part.width = math.inf
         names = exact_items(key) if getattr(key, "kind", "") == "list" else (key,)
         if names and all(string(name) is not None for name in names):
             part.table, part.is_column = self.table, string(key) is not None

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from perflint.core.data import DataKind
 from perflint.core.values import UNKNOWN, Const, range_of
+from perflint.models.conventions import is_named
 from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import networks, tensors
-from perflint.trace.python.domains.data.arrays import Array
+from perflint.trace.python.domains.data.arrays import MAP_WIDTH, Array
 from perflint.trace.python.machine.objects import Call, Native, Obj, scalar
 from perflint.trace.python.semantics.arguments import Arguments
 from perflint.trace.python.semantics.externals import LibraryObject
@@ -25,6 +26,8 @@ def note_made(vm: Interpreter, name: str, arguments: Arguments, made: Obj | None
     is_layer = isinstance(made, LibraryObject) and tensors.NETWORK in made.types
     parts = arguments.call.args if name == ROLES.network.chain else []
     chain = bool(parts) and not arguments.call.more_args and all(map(_is_weightless, parts))
+    if is_layer and isinstance(made, LibraryObject) and arguments.receiver is None:
+        made.width = _width_of(name, arguments, parts)
     if name == f"{tensors.NETWORK}.parameters":
         networks.note_parameters(vm, arguments.receiver, arguments.call.span)
     elif isinstance(made, LibraryObject) and (
@@ -37,6 +40,16 @@ def note_made(vm: Interpreter, name: str, arguments: Arguments, made: Obj | None
         width = range_of(scalar(arguments.value("out_features")))[1]
         known = vm.state(networks.Networks)
         known.widest = max(known.widest, width if name == ROLES.network.linear else math.inf)
+
+
+def _width_of(name: str, arguments: Arguments, parts: list[Obj]) -> float:
+    """A linear layer's outputs, or those of the last layer with weights in a chain."""
+    if name == ROLES.network.linear:
+        return range_of(scalar(arguments.value("out_features")))[1]
+    if is_named("convolution", name.rpartition(".")[2]):
+        return MAP_WIDTH
+    last = next((part for part in reversed(parts) if not _is_weightless(part)), None)
+    return math.inf if arguments.call.more_args else getattr(last, "width", math.inf)
 
 
 def _is_weightless(layer: Obj) -> bool:

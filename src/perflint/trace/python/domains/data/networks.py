@@ -30,7 +30,8 @@ class Networks:
     hooks: Slots | None = None  # the forward hooks that are in place
     widest: float = 0  # a layer's outputs for each input; infinite for any but a linear one
     heaviest: float | None = None  # the work of a forward pass, in elements
-    is_slight: bool = False  # the running pass has too little work to share out
+    is_small: bool = False  # the running pass has too little work to share out
+    depth: int = 0  # how many calls of networks are under way
 
 
 def note_parameters(vm: Interpreter, network: Obj | None, span: Span) -> None:

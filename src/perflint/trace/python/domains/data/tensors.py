@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 from perflint.core.data import DataKind
 from perflint.core.events import Load
+from perflint.core.rates import FIT, THREADED_CALL
 from perflint.core.spans import Span
 from perflint.core.values import Bounds, Const, OneOf, number_of, range_of
 from perflint.models.roles import ROLES
-from perflint.trace.python.domains.data import networks, records
+from perflint.trace.python.domains.data import effort, networks, records
 from perflint.trace.python.domains.data.arrays import TYPES, Array, Device, Tape, arrays_in
 from perflint.trace.python.domains.data.autograd import Autograd
 from perflint.trace.python.domains.data.networks import Networks
@@ -27,7 +28,6 @@ from perflint.trace.python.machine.objects import (
     scalar,
     unknown_from,
 )
-from perflint.trace.python.machine.workload import Weight
 from perflint.trace.python.semantics import externals, text
 from perflint.trace.python.semantics.containers import Dictionary, Sequence, exact_items
 
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 NETWORK = networks.NETWORK
 # Element-wise work on a tensor of up to this many elements runs in the calling thread.
 GRAIN = 32_768
+UNSIZED_PRODUCT_SECONDS = THREADED_CALL.seconds / 2  # as often as not, of a vector
 # These give a buffer values or a role that the next pass must not inherit.
 _MAKES_FRESH = ("requires_grad_", "normal_", "uniform_", "random_", "bernoulli_", "exponential_")
 _WHOLE_TYPES = ("int", "uint", "long", "short", "byte", "bool")
@@ -102,6 +103,8 @@ def result_of(
     if small and len(small) == len(arrays) and not any(map(_may_be_large, operands)):
         result.shape = (small[0].elements(),)
     result.at_most = _most_elements(operands) if arrays else math.inf
+    if arrays and all(isinstance(each, Array | Const) for each in operands):
+        result.width = max(array.width for array in arrays)
     return result
 
 
@@ -140,8 +143,7 @@ def busy(
     operands: list[Obj],
     span: Span,
     label: str,
-    long: bool = False,
-    weight: Weight = Weight.FULL,
+    seconds: float = THREADED_CALL.seconds,
 ) -> None:
     """A threaded operation on these operands, if they are on the host and large enough."""
     process, arrays = vm.process, arrays_in(operands)
@@ -152,19 +154,17 @@ def busy(
         process.compute(span, label, None)  # BLAS has no routines for integers
         return
     if runtime == ROLES.array_runtime and is_product and not any(map(_has_known_size, arrays)):
-        weight = Weight.MODEST
+        seconds = UNSIZED_PRODUCT_SECONDS
     follows_device = vm.tracing.catalogue.runtimes[runtime].follows_device
     if follows_device and _common_device(vm, operands, arrays) != "cpu":
         return
     events = vm.timeline.body.events
     pool = process.pool(runtime, at=span)
-    before, place = len(events), vm.timeline.place
-    # Work that is too small to share out is light however often it repeats.
-    slight = vm.state(Networks).is_slight and runtime == ROLES.tensor_runtime and not long
-    with vm.timeline.at(place._replace(loops=(), rare_within=0) if slight else place):
-        process.compute(span, label, pool, long, weight)
-    for event in events[before:]:
-        event.place = place._replace(one_rank=event.place.one_rank)
+    before = len(events)
+    # Work that is too small to share out leaves the pool idle, however often it repeats.
+    if vm.state(Networks).is_small and runtime == ROLES.tensor_runtime and seconds < FIT.seconds:
+        seconds = 0
+    process.compute(span, label, pool, seconds)
     if follows_device and not vm.passes and len(events) > before:
         process.warm_up.append(events[-1])
 
@@ -199,7 +199,7 @@ def arithmetic(vm: Interpreter, array: Array, op: str, operands: list[Obj], span
 
 
 def call_method(vm: Interpreter, array: Array, name: str, call: Call) -> Obj:
-    vm.process.workload.note_unmodelled(name, vm.timeline.place)  # a pickle may hold a model
+    effort.note_named(vm, name, call.span)  # a pickle may hold a model
     if array.kind not in TYPES:
         return records.call_method(vm, array, name, call)
     if name == "backward":
@@ -244,7 +244,7 @@ def backward(vm: Interpreter, roots: list[Array], span: Span) -> None:
     process = vm.process
     process.trains = True
     if vm.passes:
-        vm.passes[-1].trains = True
+        vm.passes[-1].trains = vm.passes[-1].loop.trains = True
     reached = {root.tape for root in roots if root.tape is not None}
     pending = list(reached)
     while pending:
@@ -254,21 +254,23 @@ def backward(vm: Interpreter, roots: list[Array], span: Span) -> None:
         reached.update(fresh)
         pending += fresh
     vm.memory.back_propagated(reached)
+    heaviest = vm.state(Networks).heaviest
+    is_small = heaviest is not None and heaviest <= GRAIN
+    effort.note_network(vm, span, is_small)
     if not process.off_host and ("loaded", ROLES.tensor_runtime) in process.state:
-        heaviest = vm.state(Networks).heaviest
-        with _slight(vm, heaviest is not None and heaviest <= GRAIN):
+        with _in_network(vm, is_small):
             busy(vm, ROLES.tensor_runtime, [], span, "backward()")
 
 
 @contextmanager
-def _slight(vm: Interpreter, holds: bool) -> Iterator[None]:
+def _in_network(vm: Interpreter, is_small: bool) -> Iterator[None]:
     known = vm.state(Networks)
-    before = known.is_slight
-    known.is_slight = before or holds
+    before = known.is_small, known.depth
+    known.is_small, known.depth = known.is_small or is_small, known.depth + 1
     try:
         yield
     finally:
-        known.is_slight = before
+        known.is_small, known.depth = before
 
 
 def is_network(value: Obj) -> bool:
@@ -298,8 +300,10 @@ def run_network(vm: Interpreter, network: Obj, call: Call, forward: Callable[[],
     known = vm.state(Networks)
     widest = known.widest
     work = given * max(1, widest)
-    # One call on a toy input is slight too, whatever loops the layers have.
-    with _slight(vm, work <= GRAIN or (given <= GRAIN and not vm.passes)):
+    # One call on a toy input is small too, whatever loops the layers have.
+    is_small = work <= GRAIN or (given <= GRAIN and not vm.passes)
+    effort.note_network(vm, call.span, is_small and widest > 0)
+    with _in_network(vm, is_small):
         if not process.off_host:
             busy(vm, ROLES.tensor_runtime, [], call.span, "the model's forward pass")
         returned = forward()
@@ -313,6 +317,9 @@ def run_network(vm: Interpreter, network: Obj, call: Call, forward: Callable[[],
     result = result_of(vm, DataKind.TENSOR, [*inputs, returned])
     result.device, result.shape = None if process.off_host else "cpu", None
     result.at_most = work
+    result.width = (
+        returned.width if isinstance(returned, Array) else getattr(network, "width", math.inf)
+    )
     detached = returned.tape is None if isinstance(returned, Array) else _hides_graph(vm, network)
     if result.tape is None and process.own(Autograd).is_enabled:
         # Once something is frozen, only an optimiser shows which networks are not.

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from perflint.core.events import LoopKind
 from perflint.core.long_loops import LONG_LOOP
+from perflint.core.rates import FIT
+from perflint.core.spans import Span
 from perflint.core.values import (
     Trait,
     range_of,
@@ -23,15 +25,16 @@ if TYPE_CHECKING:
 SLOW_SECONDS = 1
 
 
-def note_fit(vm: Interpreter) -> None:
+def note_fit(vm: Interpreter, span: Span) -> None:
     mark_epochs(vm)
-    vm.process.workload.note_fit(vm.timeline.place)
+    vm.timeline.spend(span, FIT.seconds)
 
 
 def note_update(vm: Interpreter) -> None:
     """The innermost loop updates a model's weights."""
     if vm.passes:
         slow_passes.updating_loops(vm).add(vm.passes[-1].loop)
+        vm.passes[-1].loop.trains = True
 
 
 def note_epoch(vm: Interpreter, ended: Pass) -> None:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from perflint.core.events import Allocate, Load, Rebuild
+from perflint.models.conventions import is_named
 from perflint.trace.python.machine.objects import Obj, Object
 from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.semantics.passes import varying_passes
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -189,3 +191,21 @@ def note_default(vm: Interpreter, target: syntax.Expr, chosen: syntax.Expr, valu
             break
         if isinstance(event, Allocate | Load | Rebuild):
             event.place = event.place._replace(rare_within=max(depth, event.place.rare_within))
+
+
+def guards_a_clean_up(vm: Interpreter, node: syntax.If) -> bool:
+    """Whether a test is there only to decide on a collection, and does not just ask for a GPU."""
+    calls = [line.value for line in node.then if isinstance(line, syntax.Evaluate)]
+    if len(calls) < len(node.then) or not any(queries.calls_a(call, "clean_up") for call in calls):
+        return False
+    others = (call for call in calls if not queries.calls_a(call, "clean_up"))
+    if not all(queries.calls_a(call, "records_a_value") for call in others):
+        return False
+    variables = (part for part in queries.walk(node.test) if isinstance(part, syntax.Name))
+    if any(varying_passes(vm, vm.evaluate(each)) for each in variables):
+        return False  # such as `step > warm_up`, which holds from then on
+    words = (
+        part.value if isinstance(part, syntax.Literal) else getattr(part, "name", "")
+        for part in queries.walk(node.test)
+    )
+    return not any(is_named("device", word) for word in words if isinstance(word, str))

@@ -14,7 +14,8 @@ from perflint.core.values import (
     Value,
     range_of,
 )
-from perflint.trace.python.machine.objects import scalar
+from perflint.models.conventions import is_named
+from perflint.trace.python.machine.objects import Iteration, Pattern, scalar
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.containers import Sequence
 
@@ -67,3 +68,16 @@ def note_break(vm: Interpreter, test: syntax.Expr) -> None:
         loop.trips = Bounds(0, limit + 1)
         if limit < LONG_LOOP:
             loop.kind = LoopKind.STRUCTURE
+
+
+def is_over_data(node: syntax.For, seen: Iteration) -> bool:
+    """Whether a loop's items are files or a call's results, or are spoken of as data or steps."""
+    if any(isinstance(sample, Pattern) for sample in seen.samples):
+        return True
+    called = queries.called_name(node.source)
+    is_view = is_named("loop_wrapper", called) or called in ("items", "keys", "values", "split")
+    if called and not (is_view or is_named("counter", called)):
+        return True  # what a call yields one by one
+    parts = queries.walk((node.target, node.source))
+    names = (part.name for part in parts if isinstance(part, syntax.Name | syntax.Attribute))
+    return any(is_named("many_items", name) for name in names)

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from perflint.core.events import Compute, LoopKind
-from perflint.core.values import OneOf, Trait, Unknown, Value, at_least
+from perflint.core.rates import STATEMENT
+from perflint.core.values import Const, OneOf, Trait, Unknown, Value, at_least
 from perflint.trace.guesses import note_guess
+from perflint.trace.python.domains.data.networks import Networks
 from perflint.trace.python.domains.hotness import epochs, rare_branches, slow_passes, trip_counts
 from perflint.trace.python.machine.frames import Pass
 from perflint.trace.python.machine.objects import Iteration, Obj, Object
@@ -66,13 +68,18 @@ class HotnessWatcher:
         return trip_counts.of_while(self.vm, node)
 
     def entered(self, node: syntax.For | syntax.While, seen: Iteration) -> None:
-        vm = self.vm
+        vm, loop = self.vm, self.vm.passes[-1].loop
+        loop.in_model = vm.state(Networks).depth > 0
+        lines = sum(not isinstance(line, syntax.For | syntax.While) for line in node.body)
+        vm.timeline.spend(loop.span, lines * STATEMENT.seconds)
         if isinstance(node, syntax.While):
             vm.passes[-1].is_open_ended = True
             if (timeout := queries.timeout_of(node.test)) is not None:
                 epochs.note_wait(vm, vm.evaluate(timeout))
             return
         vm.passes[-1].is_open_ended = queries.is_open_ended(node)
+        if not vm.passes[-1].is_open_ended and not isinstance(seen.trips, Const):
+            loop.may_be_short = not trip_counts.is_over_data(node, seen)
         is_open = seen.kind is LoopKind.PLAIN and not seen.exact
         if is_open and (call := slow_passes.hidden_epoch(vm, node)):
             self._guesses[id(node)] = ("whole_run", call)
@@ -109,6 +116,7 @@ class HotnessWatcher:
             isinstance(test, Object) and not isinstance(test, Sequence)
         )
         switch |= isinstance(test, OneOf) and isinstance(node.test, syntax.Call)
+        switch |= rare_branches.guards_a_clean_up(self.vm, node)
         return True if switch and _is_aside(node) else _exception_of(self.vm, node, test)
 
 

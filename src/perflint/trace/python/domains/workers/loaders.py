@@ -8,8 +8,9 @@ from perflint.core.command import Setting
 from perflint.core.data import Data, DataKind
 from perflint.core.events import Load, LoopKind, Rebuild
 from perflint.core.job import Group, Role, SerialLoader, Start
+from perflint.core.rates import SPAWNED_POOL
 from perflint.core.spans import Span
-from perflint.core.values import UNKNOWN, at_least
+from perflint.core.values import UNKNOWN, at_least, range_of
 from perflint.models import library as models
 from perflint.trace.python.domains.data.arrays import Array, arrays_in
 from perflint.trace.python.domains.workers import children, pools
@@ -68,18 +69,23 @@ class Loader(pools.Workers):
                 if not any(at_least(each.loop.trips) > 1 for each in vm.passes):
                     return  # a loader for each of what may be a few data sets or metrics
                 remedy = f"make the loader once, above the loop, and {remedy}"
-            vm.timeline.emit(Rebuild(span=span, label=_WORKERS, any_loop=True, remedy=remedy))
+            vm.timeline.emit(
+                Rebuild(span=span, label=_WORKERS, rate=SPAWNED_POOL, any_loop=True, remedy=remedy)
+            )
 
     def note_restart(self, vm: Interpreter, span: Span) -> None:
         remedy = "make the iterator once, above the loop"
-        vm.timeline.emit(Rebuild(span=span, label=_WORKERS, remedy=remedy))
+        vm.timeline.emit(Rebuild(span=span, label=_WORKERS, rate=self.start_rate, remedy=remedy))
 
     def read_samples(self) -> Obj:
         """Run the data set's code for one sample."""
         vm = self.vm
         process, events = vm.process, len(vm.timeline.body.events)
         outer, process.sample_sources = process.sample_sources, []
+        before, size = process.batch_size, self.arguments.value("batch_size")
+        process.batch_size = range_of(scalar(size))[1]
         sample = pools.run_model(vm, self.model, self.arguments, "task")
+        process.batch_size = before
         read: list[Data] = process.sample_sources or []
         process.sample_sources = outer
         # What a data set indexes is the training data, unless it only leads to a file per sample.

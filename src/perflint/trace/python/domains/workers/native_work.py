@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from perflint.core.events import (
     NativePool,
     SetThreads,
 )
+from perflint.core.rates import FIT, THREADED_CALL
 from perflint.core.spans import Span
 from perflint.core.values import (
     Const,
@@ -23,13 +25,13 @@ from perflint.core.values import (
 from perflint.models import library as models
 from perflint.models.catalogue import fits
 from perflint.trace.python.domains.allocation.rebuilds import confirm_model
-from perflint.trace.python.domains.data import tensors
+from perflint.trace.python.domains.data import effort, tensors
 from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.domains.hotness import epochs
 from perflint.trace.python.domains.workers import children, pools
 from perflint.trace.python.machine.objects import Obj, integer, scalar
-from perflint.trace.python.machine.workload import Weight
 from perflint.trace.python.semantics.arguments import Arguments
+from perflint.trace.python.semantics.containers import exact_items
 from perflint.trace.python.semantics.externals import library_part, new_object
 from perflint.trace.readings import read_hardware
 
@@ -89,7 +91,7 @@ def set_threads(vm: Interpreter, name: str, model: models.SetThreads, arguments:
 def compute(vm: Interpreter, label: str, model: models.Compute, arguments: Arguments) -> None:
     process, call = vm.process, arguments.call
     if model.fits:
-        epochs.note_fit(vm)
+        epochs.note_fit(vm, call.span)
     confirm_model(vm)
     if vm.guessing:
         return
@@ -98,13 +100,13 @@ def compute(vm: Interpreter, label: str, model: models.Compute, arguments: Argum
         return
     process.last_work = label
     if model.runtime == "serial":
-        process.workload.note_unmodelled(label.rpartition(".")[2], vm.timeline.place)
+        effort.note_named(vm, label.rpartition(".")[2], call.span)
     if _is_off_host(vm, model, arguments):
         return
     runtime = vm.tracing.catalogue.runtimes.get(model.runtime)
     if runtime and _is_shared(vm, runtime, arguments):
         if runtime.callers_work:
-            process.compute(call.span, label, None, weight=_weight(model))
+            process.compute(call.span, label, None)
         if not runtime.side_job:
             with children.on_first_thread(vm):
                 _keep_busy(vm, label, replace(model, fills_replicas=True), arguments)
@@ -114,10 +116,21 @@ def compute(vm: Interpreter, label: str, model: models.Compute, arguments: Argum
     _keep_busy(vm, label, model, arguments)
 
 
-def _weight(model: models.Compute) -> Weight:
-    if model.brief or model.minor:
-        return Weight.READ if model.brief else Weight.MINOR
-    return Weight.MODEST if model.modest else Weight.FULL
+def _seconds(vm: Interpreter, model: models.Compute) -> float:
+    if model.fits:
+        return FIT.seconds
+    # Outside any loop, a call that takes a batch may be given the whole data set.
+    on_everything = not vm.passes and (model.serial_unless or any(s.length for s in model.size))
+    return THREADED_CALL.seconds if model.seconds is None or on_everything else model.seconds
+
+
+def _is_one_stripe(model: models.Compute, arguments: Arguments) -> bool:
+    """Whether a call has too little work to give a second thread any."""
+    size = arguments.first(model.size)
+    extents = (
+        [range_of(scalar(e))[1] for e in exact_items(size.value) or (size.value,)] if size else []
+    )
+    return bool(extents) and min(extents) > 0 and math.prod(extents) < 1.5 * model.grain
 
 
 def _is_shared(vm: Interpreter, runtime: models.Runtime, arguments: Arguments) -> bool:
@@ -133,24 +146,24 @@ def _is_shared(vm: Interpreter, runtime: models.Runtime, arguments: Arguments) -
 
 
 def _keep_busy(vm: Interpreter, label: str, model: models.Compute, arguments: Arguments) -> None:
-    process, call, weight = vm.process, arguments.call, _weight(model)
+    process, call, seconds = vm.process, arguments.call, _seconds(vm, model)
     seeded = model.serial_if_given and arguments.value(model.serial_if_given) is not None
-    if model.runtime == "serial" or seeded or (model.brief and not vm.passes):
-        process.compute(call.span, label, None, weight=weight)
-    elif arguments.switched_off(model):
+    if model.runtime == "serial" or seeded:
+        process.compute(call.span, label, None, seconds)
+    elif arguments.switched_off(model) or _is_one_stripe(model, arguments):
         process.load(model.runtime, call.span)
         process.compute(call.span, label, None)
     elif not model.threads:
         receiver = [arguments.receiver] if isinstance(arguments.receiver, Array) else []
         operands = [*receiver, *call.args]
-        tensors.busy(vm, model.runtime, operands, call.span, label, model.fits, weight)
+        tensors.busy(vm, model.runtime, operands, call.span, label, seconds)
     else:
         pool = _pool_asked_for(vm, model, arguments)
-        process.compute(call.span, label, pool, model.fits, weight)
+        process.compute(call.span, label, pool, seconds)
 
 
 def _withdraw_beside_gpu(vm: Interpreter, span: Span) -> None:
-    """Work that prepares a GPU program's data is brief, unless it is done for every batch."""
+    """Work that prepares a GPU program's data is soon over, unless it is done for every batch."""
     process, body = vm.process, vm.timeline.body
     if process.is_loader or any(each.loop.kind is LoopKind.BATCHES for each in vm.passes):
         return

@@ -13,6 +13,7 @@ from perflint.core.arithmetic import calculate
 from perflint.core.command import Environment, Setting
 from perflint.core.events import Compute, Rebuild
 from perflint.core.job import Group, Role, Start, Transfer
+from perflint.core.rates import FORKED_POOL, SPAWNED_POOL, Rate
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value, number_of, range_of
 from perflint.models import library as models
@@ -96,6 +97,10 @@ class Workers:
     @property
     def is_serial(self) -> bool:
         return range_of(self.count.value)[1] < self.serial_below
+
+    @property
+    def start_rate(self) -> Rate:
+        return FORKED_POOL if self.start is Start.FORK else SPAWNED_POOL
 
     def new_group(self, vm: Interpreter) -> Group:
         group = Group(
@@ -271,6 +276,7 @@ def open_pool(
         sent = [(given.value, given.site or span) for given in mapped if given]
         workers.serve(vm, work, _task_count(vm, model, arguments), sent)
         for group, callback in zip(workers.busy_groups(), model.runs, strict=False):
+            group.environments = group.defines_work = callback.then == "step"
             if not callback.method:
                 children.note_entry(group, arguments.value(callback.arg, callback.key) or UNKNOWN)
         if model.lifetime == "during_call":
@@ -278,7 +284,13 @@ def open_pool(
     if role is Role.WORKERS and model.lifetime != "during_call" and not model.reused and vm.passes:
         spawns = arguments.first(model.start_method) is not None and workers.start is Start.SPAWN
         vm.timeline.emit(
-            Rebuild(span=span, label="a process pool", any_loop=spawns, remedy=_REBUILT)
+            Rebuild(
+                span=span,
+                label="a process pool",
+                rate=workers.start_rate,
+                any_loop=spawns,
+                remedy=_REBUILT,
+            )
         )
 
 

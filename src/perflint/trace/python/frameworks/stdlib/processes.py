@@ -23,7 +23,7 @@ from perflint.core.values import (
     number_of,
     range_of,
 )
-from perflint.trace.python.domains.workers import children, transfers
+from perflint.trace.python.domains.workers import children, pipes, transfers
 from perflint.trace.python.domains.workers.gates import Gates
 from perflint.trace.python.frameworks.stdlib.throttles import throttle_of
 from perflint.trace.python.machine.frames import Pass
@@ -42,7 +42,7 @@ from perflint.trace.python.machine.registry import CALLS, CONSTRUCTORS, intrinsi
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.classes import Instance
 from perflint.trace.python.semantics.externals import External
-from perflint.trace.python.semantics.functions import Function, underlying
+from perflint.trace.python.semantics.functions import underlying
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -51,7 +51,6 @@ if TYPE_CHECKING:
 @dataclass(slots=True)
 class _Started:
     throttled: dict[Span, list[Group]] = field(default_factory=dict)  # by the throttle's place
-    pipe_servers: dict[Function | None, list[Group]] = field(default_factory=dict)
 
 
 def multiply(vm: Interpreter, group: Group, arms: int, ended: Pass) -> None:
@@ -187,7 +186,7 @@ class Task(Object):
         pile_up(vm, group, self.passes, self.arms)
         if not is_thread and _serves_requests(own or self.made.arg(1, "target"), group):
             children.take_turns_with_parent(vm, group)
-            _take_turns_with_twins(vm, own or self.made.arg(1, "target"), group)
+            _note_pipe_servers(vm, own or self.made.arg(1, "target"), group)
         if is_thread and self._is_errand(group):
             vm.timeline.stop(group)
         return NONE
@@ -233,21 +232,15 @@ def _serves_requests(target: Obj, group: Group) -> bool:
     )
 
 
-def _take_turns_with_twins(vm: Interpreter, target: Obj, group: Group) -> None:
-    """Two sets of the same pipe's servers, as for training and evaluation, are asked in turn."""
+def _note_pipe_servers(vm: Interpreter, target: Obj, group: Group) -> None:
+    """Members that answer a pipe are environments if they call `step`."""
     function = underlying(target)
     nodes = queries.walk(function.node.body) if function else ()
     if not any(isinstance(node, syntax.Attribute) and node.name == "recv" for node in nodes):
         return
-    known = vm.state(_Started).pipe_servers.setdefault(function, [])
-    earlier = [each for each in known if each.place.calls != group.place.calls]
-    known.append(group)
-
-    def settle() -> None:
-        for each in earlier:
-            each.ends = min(each.ends or group.begins, group.begins)
-
-    vm.process.at_exit.append(settle)
+    steps = queries.walk(function.node.body) if function else ()
+    group.environments = any(queries.called_name(node) == "step" for node in steps)
+    pipes.note_servers(vm, function, group)
 
 
 def _register(name: str, start: Start | None) -> None:

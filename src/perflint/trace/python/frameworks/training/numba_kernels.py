@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from perflint.core.events import Rebuild
+from perflint.core.rates import FIT
 from perflint.core.spans import Span
 from perflint.core.values import text_of
 from perflint.trace.python.machine.objects import Call, Native, Obj, truth
@@ -52,6 +53,6 @@ def _run(parallel: bool, vm: Interpreter, compiled: Obj, call: Call) -> Obj:
     span = function.span if function else call.span
     pool = vm.process.pool("numba", at=span) if parallel and _compiles(vm) else None
     vm.process.compute(
-        span, "a parallel numba kernel" if parallel else "a numba kernel", pool, long=True
+        span, "a parallel numba kernel" if parallel else "a numba kernel", pool, FIT.seconds
     )
     return call.unknown()

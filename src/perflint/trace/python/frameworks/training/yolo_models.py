@@ -8,6 +8,7 @@ from perflint.core.arithmetic import calculate
 from perflint.core.command import Setting
 from perflint.core.events import Load
 from perflint.core.job import Role
+from perflint.core.rates import FIT, THREADED_CALL
 from perflint.core.values import UNKNOWN, Basis, Const, Origin, Unknown, Value, number_of, text_of
 from perflint.trace.installed.starting import cached_data
 from perflint.trace.python.domains.data import tensors
@@ -48,7 +49,7 @@ def _compute(vm: Interpreter, call: Call, long: bool) -> None:
     if not pool.explicit:
         words = "call torch.set_num_threads({n}) after the model's first prediction"
         pool = pool._replace(remedy=type(pool.remedy)(words=words))
-    process.compute(call.span, "a YOLO model", pool, long)
+    process.compute(call.span, "a YOLO model", pool, (FIT if long else THREADED_CALL).seconds)
     if first:
         process.put(key, () if long else tuple(events[before:]))
     elif pool.explicit:  # the first call was only made so that a count would hold

@@ -22,7 +22,7 @@ MINOR = [
     "pd.read_parquet(path)",
     "pl.read_csv(path)",
     "pyarrow.csv.read_csv(path)",
-    "cv2.resize(x, (9, 9))",
+    "cv2.resize(x, (900, 900))",
     "tokenizer.encode_batch(x)",
 ]
 FITS = [
@@ -47,10 +47,10 @@ def test_it_is_nothing_beside_limited_work(passing, real):
 @pytest.mark.parametrize(
     ("first", "second", "expected"),
     [
-        ("cv2.resize(x, (9, 9))", INFERENCE, []),
+        ("cv2.resize(x, (900, 900))", INFERENCE, []),
         ("for part in x: pd.read_parquet(part)", FITS[0], []),
-        ("for frame in x: cv2.resize(frame, (9, 9))", INFERENCE, [32]),
-        ("cv2.resize(x, (9, 9)); cv2.fastNlMeansDenoising(x)", INFERENCE, [32]),
+        ("for frame in x: cv2.resize(frame, (900, 900))", INFERENCE, [32]),
+        ("cv2.resize(x, (900, 900)); cv2.fastNlMeansDenoising(x)", INFERENCE, [32]),
         ("pd.read_parquet(path)", "joblib.load('m').predict(x)", []),
         ("pd.read_parquet(path)", "for row in x: print(row)", []),
         ("pd.read_parquet(path)", "for n in range(20): print(n)", [32]),
@@ -70,7 +70,7 @@ def test_a_helper_thread_of_each_gpu_rank(loop, expected):
     source = f"""
     import threading, cv2, torch
     def preview():
-        {loop}cv2.resize(cv2.imread("a.png"), (9, 9))
+        {loop}cv2.resize(cv2.imread("a.png"), (900, 900))
     model = torch.nn.Linear(4, 4).cuda()
     threading.Thread(target=preview).start()
     """
