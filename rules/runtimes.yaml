@@ -122,7 +122,8 @@ runtimes:
     size: {hardware: half_logical_cpus}
     read_at: first_use
     remedy: {words: "pass n_threads={n} and n_threads_batch={n}"}
-  # numexpr/utils.py, _init_num_threads.
+  # numexpr/utils.py, _init_num_threads. In a run of 2.14.2, a count above the cap was refused with
+  # an error message and left one thread, so the cap is an upper bound.
   numexpr:
     size:
       - env: NUMEXPR_NUM_THREADS
@@ -204,10 +205,10 @@ runtimes:
     read_at: first_use
     capped_by: OMP_THREAD_LIMIT
     remedy: {variable: OMP_THREAD_LIMIT}
-  # ITK's itkMultiThreaderBase.cxx.
+  # ITK's itkMultiThreaderBase.cxx. In runs of SimpleITK 2.6.0 the default followed the mask.
   itk:
     title: ITK
-    size: [{env: ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS}, {env: NSLOTS}, {hardware: host_cores, at_most: 128}]
+    size: [{env: ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS}, {env: NSLOTS}, {hardware: physical_cores, at_most: 128}]
     read_at: first_use
     shared: true
     remedy:

@@ -23,10 +23,18 @@ _PAGE = """\
 A call into any other library is assumed to change nothing. A project can add models of its own
 with the `models` [setting](settings.md); [Contributing](contributing.md) describes the format.
 
+| Checked | Meaning |
+|---|---|
+| run | `make conformance` runs this release, and compares what it starts with the model |
+| read | The model follows the source or the manual of this release. No test runs it |
+
+Where a row has several commands, only the first need have been run. A run covers the main calls
+and options, and the rest of that model was read.
+
 ## Python
 
-A model is *verified* when the conformance suite compares it with the running library. The others
-follow the source or documentation of the version given.
+`make signatures` compares the names, parameter order and defaults in these models with the source
+of each release.
 
 {python}
 ## Launchers and wrappers
@@ -42,18 +50,21 @@ def libraries_page() -> str:
         (
             library.distribution or library.library,
             library.tested,
-            "yes" if library.verified else "no",
+            _checked(library.verified),
             ", ".join(_modelled(library)),
         )
         for library in Catalogue().bundled()
     ]
     by_names = {launcher.names: launcher for launcher in launchers().values()}
-    commands = [(_quoted(names), launcher.tested) for names, launcher in sorted(by_names.items())]
-    julia = [(", ".join(package.modules), package.tested) for package in julia_models().packages]
+    commands = [
+        (_quoted(names), launcher.tested, _checked(launcher.verified))
+        for names, launcher in sorted(by_names.items())
+    ]
+    julia = [(", ".join(each.modules), each.tested, "read") for each in julia_models().packages]
     return _PAGE.format(
-        python=table(("Library", "Version", "Verified", "Modelled"), python),
-        launchers=table(("Command", "Version"), commands),
-        julia=table(("Modules", "Version"), julia),
+        python=table(("Library", "Release", "Checked", "Modelled"), python),
+        launchers=table(("Command", "Release", "Checked"), commands),
+        julia=table(("Modules", "Releases", "Checked"), julia),
     )
 
 
@@ -72,6 +83,10 @@ def _modelled(library: Library) -> list[str]:
     ]
     native = ["native pools"] * bool(library.loads or library.runtimes)
     return list(dict.fromkeys([*native, *kinds, *library.covers])) or ["values"]
+
+
+def _checked(is_run: bool) -> str:
+    return "run" if is_run else "read"
 
 
 def _quoted(names: Iterable[str]) -> str:

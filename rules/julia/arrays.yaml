@@ -1,6 +1,9 @@
 # Arrays that do not live on the host's heap.
 modules: [StaticArrays, CUDA]
-source: the exported names of StaticArrays.jl and CUDA.jl
+source: >-
+  the definitions in each package
+tested: >-
+  StaticArrays 1.9, CUDA 6.3, GPUArrays 11.5
 has_static_arrays: [StaticArrays, StaticArraysCore, GeometryBasics]
 static_arrays:
   [SVector, SMatrix, SArray, MVector, MMatrix, MArray, SA, SA_F32, SA_F64, StaticArray,

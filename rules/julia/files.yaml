@@ -1,6 +1,10 @@
 modules: [Serialization, Mmap, SharedArrays, DelimitedFiles, FileIO, JLD2, JLD, NPZ, HDF5, MAT, Graphs,
   DataFrames]
-source: the docstrings of the standard libraries named above, and each package's exported readers
+source: >-
+  the docstrings of the standard libraries, and the definitions in each package
+tested: >-
+  Julia 1.12.5, FileIO 1.18, JLD2 0.6, NPZ 0.4, HDF5 0.18, MAT 0.12, BSON 0.3, JSON 1.7, JSON3 1.14,
+  YAML 0.4, CSV 0.10, Arrow 2.8, Graphs 1.14, DataFrames 1.8
 reads_media: [Images, ImageIO, ImageMagick, ImageCore, LibSndFile, WAV]
 calls:
   - names: [deserialize, load, load_object, BSON.load, matread]
@@ -43,7 +47,8 @@ calls:
     returns: nothing
     saves: true
   - {names: [h5open], calls: once}
-  - {names: [jldopen], calls: once, archive: true, mapped_if: mmaparrays}
+  # It accepts `mmaparrays`, and ignores it.
+  - {names: [jldopen], calls: once, archive: true}
   - {names: [groupby, subset, innerjoin, leftjoin], scans: true}
   - {names: [combine], calls: each}
   - {names: [DataFrame, DataFrames.DataFrame], returns: table}

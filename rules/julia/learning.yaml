@@ -2,8 +2,12 @@ modules:
   [Flux, Zygote, Optimise, Optimisers, MLUtils, MLDatasets, Losses, Lux, Training, Enzyme, Tracker,
    DifferentiationInterface, DecisionTree, EvoTrees, XGBoost, GLM, Clustering, MLJ, Functors]
 source: >-
-  the source of Flux.jl (src/train.jl, src/gradient.jl, src/functor.jl), its model zoo, EvoTrees.jl
-  and DecisionTree.jl; the exported names of the others
+  the definitions in each package, and Flux's model zoo; @epochs is of Flux 0.13, and fit_evotree of
+  EvoTrees 0.16
+tested: >-
+  Flux 0.16, Zygote 0.7, Optimisers 0.4, Functors 0.5, MLUtils 0.4, MLDatasets 0.7, Lux 1.31, Enzyme
+  0.13, DifferentiationInterface 0.7, ForwardDiff 1.4, ReverseDiff 1.16, DecisionTree 0.12, EvoTrees
+  0.19, XGBoost 2.5, GLM 2.0, Clustering 0.15, MLJBase 1.14, LIBSVM 0.8
 differentiates: [Flux, Zygote, Lux, Tracker, ChainRulesCore, NNlib, ReverseDiff]
 layer_fields: [weight, bias]
 macros:

@@ -2,7 +2,12 @@ modules:
   [StatsBase, StatsFuns, LogExpFunctions, Distances, Distributions, NNlib, Optim, OrdinaryDiffEq,
    DifferentialEquations, SciMLBase, Optimization, DiffEqCallbacks, MultivariateStats, NLsolve,
    LsqFit, BlackBoxOptim, NMF, Agents]
-source: the exported names of each package
+source: >-
+  the definitions in each package
+tested: >-
+  StatsBase 0.34, LogExpFunctions 1.0, Distances 0.10, Distributions 0.25, NNlib 0.9,
+  MultivariateStats 0.10, NMF 1.0, Optim 2.2, NLsolve 5.0, LsqFit 1.0, BlackBoxOptim 0.6, SciMLBase
+  3.49, ADTypes 1.23
 calls:
   - names: [logsumexp, entropy, skewness, kurtosis, mad, iqr, geomean, harmmean, sem]
     returns: reduced

@@ -1,7 +1,11 @@
 modules:
   [OhMyThreads, ChunkSplitters, FFTW, LoopVectorization, ThreadPools, MPI,
    SlurmClusterManager, ClusterManagers, Hwloc, ThreadPinning, CpuId]
-source: the exported names of each package, and of ThreadsX.jl and Folds.jl
+source: >-
+  the definitions in each package
+tested: >-
+  OhMyThreads 0.8, ChunkSplitters 3.2, ThreadsX 0.1, Folds 0.2, ThreadPools 2.1, FFTW 1.10,
+  LoopVectorization 0.12, MPI 0.20, Hwloc 3.3, ThreadPinning 1.1, CpuId 0.3
 macros:
   transparent: [turbo, avx]
 calls:

@@ -28,8 +28,8 @@ launchers:
     options: [--address, --working-dir, --runtime-env, --runtime-env-json, --entrypoint-num-cpus]
 
   - names: [kubectl, oc]
-    source: none, as it only names the manifest
-    tested: not run
+    source: kubectl apply --help and kubectl options
+    tested: kubectl 1.34
     mechanism: kubectl
     anywhere: true
     options: [-f, --filename, -n, --namespace]

@@ -1,5 +1,5 @@
 library: aiohttp
-source: none needed, as these calls only wait for a server
+source: aiohttp/client.py
 tested: "3.14.5"
 calls:
   - names: [aiohttp.ClientSession]

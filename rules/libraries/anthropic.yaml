@@ -1,5 +1,5 @@
 library: anthropic
-source: none needed, as these calls only wait for a server
+source: anthropic/_client.py
 tested: "2.25.0"
 calls:
   - names: [anthropic.Anthropic]

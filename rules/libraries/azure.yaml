@@ -1,6 +1,6 @@
 library: azure
 distribution: azure-storage-blob
-source: none needed, as these calls only wait for a server
+source: azure/storage/blob/_blob_client.py and _container_client.py
 tested: "12.31.1"
 calls:
   - names: ["azure.storage.*.*Client", "azure.storage.*.*Client.from_*"]

@@ -1,5 +1,5 @@
 library: billiard
-source: none needed, as it is a fork of multiprocessing with the same interface
+source: billiard/context.py and pool.py, a fork of multiprocessing
 tested: "4.3.2"
 aliases:
   billiard: multiprocessing

@@ -1,5 +1,5 @@
 library: cdsapi
-source: none needed, as these calls only wait for a server
+source: cdsapi/api.py
 tested: "0.7.7"
 calls:
   - names: [cdsapi.Client]

@@ -1,5 +1,5 @@
 library: cupy
-source: docs.cupy.dev
+source: cupy/__init__.py and cupy/_manipulation
 tested: "14.3.0"
 loads: [openblas]
 calls:

@@ -1,5 +1,6 @@
 library: detectron2
 source: detectron2/engine/launch.py, engine/defaults.py and data/build.py
+tested: "0.6"
 loads: [torch, openblas]
 calls:
   - names: [detectron2.utils.comm.get_rank, detectron2.utils.comm.get_local_rank]

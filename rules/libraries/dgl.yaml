@@ -52,7 +52,7 @@ calls:
 
   # From 0.6 a loader with workers builds every format first, in the process that makes it.
   - names: [dgl.dataloading.DataLoader, dgl.dataloading.NodeDataLoader, dgl.dataloading.EdgeDataLoader]
-    versions: ">=0.6"
+    versions: ">=0.8"
     params: [graph, indices, graph_sampler]
     returns: {batches: true}
     materialize: {<<: *csc, graph: {arg: graph}, all_formats_if: [num_workers, use_uva]}
@@ -63,9 +63,15 @@ calls:
       child_threads: {torch: 1}
       runs: {arg: worker_init_fn, rank_first: true}
   - names: [dgl.dataloading.NodeDataLoader, dgl.dataloading.EdgeDataLoader]
-    params: [graph, indices, graph_sampler]
+    versions: ">=0.6"
+    params: [g]
     returns: {batches: true}
-    materialize: {<<: *csc, graph: {arg: graph}}
+    materialize: {<<: *csc, graph: {arg: g}, all_formats_if: num_workers}
+    pool: *loader
+  - names: [dgl.dataloading.NodeDataLoader, dgl.dataloading.EdgeDataLoader]
+    params: [g]
+    returns: {batches: true}
+    materialize: {<<: *csc, graph: {arg: g}}
     pool: *loader
   - names: [dgl.dataloading.GraphDataLoader]
     params: [dataset]

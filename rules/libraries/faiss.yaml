@@ -1,6 +1,6 @@
 library: faiss
 distribution: faiss-cpu
-source: the faiss wiki, "Threads and asynchronous calls"
+source: faiss/__init__.pyi and extra_wrappers.py; the wiki's "Threads and asynchronous calls"
 tested: "1.16.1"
 loads: [openblas, faiss]
 calls:

@@ -1,5 +1,5 @@
 library: fsspec
-source: none needed, as these calls only wait for a server
+source: fsspec/registry.py
 tested: "2026.9.0"
 calls:
   - names: [fsspec.filesystem]

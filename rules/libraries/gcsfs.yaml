@@ -1,5 +1,5 @@
 library: gcsfs
-source: none needed, as these calls only wait for a server
+source: gcsfs/extended_gcsfs.py
 tested: "2026.12.0"
 calls:
   - names: [gcsfs.GCSFileSystem]

@@ -1,5 +1,5 @@
 library: gdown
-source: none needed, as these calls only wait for a server
+source: gdown/download.py and download_folder.py
 tested: "7.0.1"
 calls:
   - names: ["gdown.download*"]

@@ -1,6 +1,6 @@
 library: google
 distribution: google-cloud-storage
-source: none needed, as these calls only wait for a server
+source: google/cloud/storage/client.py, blob.py and bucket.py
 tested: "3.18.2"
 calls:
   - names: [google.cloud.storage.Client, "google.cloud.storage.Client.*", google.cloud.storage.Blob, "google.cloud.storage.Blob.*", google.cloud.storage.Bucket, google.cloud.bigquery.Client]

@@ -1,5 +1,5 @@
 library: lightfm
-source: lightfm/evaluation.py
+source: lightfm/lightfm.py and evaluation.py
 tested: "1.17"
 loads: [openblas]
 calls:

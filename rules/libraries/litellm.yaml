@@ -1,5 +1,5 @@
 library: litellm
-source: none needed, as these calls only wait for a server
+source: litellm/main.py
 tested: "1.115.1"
 calls:
   - names: [litellm.completion, litellm.embedding]

@@ -1,5 +1,5 @@
 library: minio
-source: none needed, as these calls only wait for a server
+source: minio/api.py
 tested: "7.2.20"
 calls:
   - names: [minio.Minio]

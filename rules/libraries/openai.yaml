@@ -1,5 +1,5 @@
 library: openai
-source: none needed, as these calls only wait for a server
+source: openai/_client.py
 tested: "3.76.1"
 calls:
   - names: [openai.OpenAI]

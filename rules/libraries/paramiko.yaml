@@ -1,5 +1,5 @@
 library: paramiko
-source: none needed, as these calls only wait for a server
+source: paramiko/client.py, transport.py and sftp_client.py
 tested: "5.1.0"
 calls:
   - names: [paramiko.SSHClient, paramiko.Transport, paramiko.SFTPClient.from_transport]

@@ -1,5 +1,5 @@
 library: pooch
-source: none needed, as these calls only wait for a server
+source: pooch/core.py
 tested: "1.9.0"
 calls:
   - names: [pooch.retrieve]

@@ -1,5 +1,5 @@
 library: psycopg2
-source: none needed, as these calls only wait for a server
+source: lib/__init__.py
 tested: "2.9.13"
 calls:
   - names: [psycopg2.connect]

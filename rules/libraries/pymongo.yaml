@@ -1,5 +1,5 @@
 library: pymongo
-source: none needed, as these calls only wait for a server
+source: pymongo/synchronous/mongo_client.py
 tested: "4.20.3"
 calls:
   - names: [pymongo.MongoClient]

@@ -1,5 +1,5 @@
 library: s3fs
-source: none needed, as these calls only wait for a server
+source: s3fs/core.py
 tested: "2026.9.0"
 calls:
   - names: [s3fs.S3FileSystem]

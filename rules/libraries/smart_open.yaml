@@ -1,5 +1,5 @@
 library: smart_open
-source: none needed, as these calls only wait for a server
+source: smart_open/smart_open_lib.py
 tested: "10.1.0"
 calls:
   - names: [smart_open.open]

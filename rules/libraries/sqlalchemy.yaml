@@ -1,5 +1,5 @@
 library: sqlalchemy
-source: none needed, as these calls only wait for a server
+source: sqlalchemy/engine/create.py and base.py
 tested: "2.1.10"
 calls:
   - names: [sqlalchemy.create_engine]

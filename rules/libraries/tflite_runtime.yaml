@@ -1,6 +1,6 @@
 library: tflite_runtime
 distribution: tflite-runtime
-source: the model of ai_edge_litert, which is its present name
+source: tflite_runtime/interpreter.py, which ai_edge_litert continues
 tested: "2.14.0"
 loads: [openblas]
 aliases:

@@ -1,5 +1,5 @@
 library: urllib3
-source: none needed, as these calls only wait for a server
+source: urllib3/__init__.py and _request_methods.py
 tested: "2.8.1"
 calls:
   - names: [urllib3.request, urllib3.PoolManager.request]

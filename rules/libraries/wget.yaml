@@ -1,5 +1,5 @@
 library: wget
-source: none needed, as these calls only wait for a server
+source: wget.py
 tested: "3.2"
 calls:
   - names: [wget.download]

@@ -1,6 +1,6 @@
 library: whisper
 distribution: openai-whisper
-source: whisper/__init__.py
+source: whisper/__init__.py and model.py
 tested: "20250625"
 loads: [torch, openblas]
 calls:

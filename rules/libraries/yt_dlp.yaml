@@ -1,6 +1,6 @@
 library: yt_dlp
 distribution: yt-dlp
-source: none needed, as these calls only wait for a server
+source: yt_dlp/YoutubeDL.py
 tested: "2026.12.12"
 calls:
   - names: [yt_dlp.YoutubeDL.download, yt_dlp.YoutubeDL.extract_info]

@@ -1,6 +1,5 @@
 """The verified models name real callables, and their parameters in the real order."""
 
-import dataclasses
 import importlib.metadata
 import inspect
 import pkgutil
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from scenarios import SCENARIOS
+from signatures.comparison import sources_in
 
 from perflint.models.catalogue import Catalogue
 
@@ -75,16 +75,6 @@ def test_parameters(name, call):
         assert [modelled for modelled, _ in pairs] == [actual or mine for mine, actual in pairs]
 
 
-def arguments_read(model):
-    """Every argument that a model, or any part of it, refers to."""
-    if isinstance(model, tuple):
-        return {name for part in model for name in arguments_read(part)}
-    if not dataclasses.is_dataclass(model):
-        return set()
-    own = {model.arg} if getattr(model, "arg", "") else set()
-    return own | arguments_read(tuple(vars(model).values()))
-
-
 def keywords_of(target):
     """None if it takes keywords that it does not list."""
     try:
@@ -109,7 +99,7 @@ def test_keywords(library):
         ]
         if None not in lists:
             known = {"self", *(p for each in entries for p in each.params)}.union(*lists)
-            strays += [(call.names[0], name) for name in arguments_read(call) - known]
+            strays += [(call.names[0], name) for name in {s.arg for s in sources_in(call)} - known]
     assert strays == []
 
 

@@ -131,6 +131,8 @@ def test_sarif(view):
     assert place["artifactLocation"]["uri"] == "my%20jobs/a%2Cb.sh"
     assert place["region"] == {"startLine": 1, "startColumn": 9, "endLine": 1, "endColumn": 11}
     assert result["relatedLocations"][0]["message"] == {"text": "4 ranks"}
+    assert result["message"]["text"].endswith("](1): 4 ranks")
+    assert re.fullmatch(r"\w+:1", result["partialFingerprints"]["primaryLocationLineHash"])
     assert result["fixes"][0]["artifactChanges"][0]["replacements"] == [
         {"deletedRegion": place["region"], "insertedContent": {"text": "3"}}
     ]

@@ -28,7 +28,7 @@ from perflint.trace.julia.libraries import (
     texts,
     workers,
 )
-from perflint.trace.julia.machine.objects import ANYTHING, SCALARS, Kind, Thing, truth_of, varying
+from perflint.trace.julia.machine.objects import ANYTHING, SCALARS, Kind, Thing, varying
 from perflint.trace.julia.machine.process import BLAS
 from perflint.trace.julia.machine.scopes import Scope
 from perflint.trace.julia.machine.state import Machine
@@ -193,19 +193,14 @@ def _call_model(m: Machine, model: Call, name: str, arguments: Arguments, scope:
             made = _each(m, model, arguments, scope)
             return modelled.reduced(m, arguments, made) if model.returns == "reduced" else made
         handle = (
-            [loading.handle(m, arguments.given[1:], _reads_entries(model, arguments))]
+            [loading.handle(m, arguments.given[1:], model.archive)]
             if functions.may_take(m, arguments.at(0), 1)
             else []
         )
         return apply(m, arguments.at(0), Arguments(arguments.node, handle), scope)
     if model.calls == "once":
-        return loading.handle(m, arguments.given, _reads_entries(model, arguments))
+        return loading.handle(m, arguments.given, model.archive)
     return modelled.modelled_call(m, model, name, arguments)
-
-
-def _reads_entries(model: Call, arguments: Arguments) -> bool:
-    maps = arguments.keywords.get(model.mapped_if)
-    return model.archive and (maps is None or truth_of(maps) is False)
 
 
 def _locked(m: Machine, model: Call, arguments: Arguments, scope: Scope) -> Thing:

@@ -16,7 +16,7 @@ USE = "@everywhere f(i) = sum(view(D, :, i))\npmap(f, 1:100)"
         ('@everywhere D = CSV.read("train.csv", DataFrame; limit = nothing)', {"MEM003"}),
         ('@everywhere D = CSV.read("train.csv", DataFrame; limit = 100)', set()),
         ('@everywhere D = jldopen("train.jld2"; mmaparrays = false)["x"]\n' + USE, {"MEM003"}),
-        ('@everywhere D = jldopen("train.jld2"; mmaparrays = true)["x"]\n' + USE, set()),
+        ('@everywhere D = jldopen("train.jld2"; mmaparrays = true)["x"]\n' + USE, {"MEM003"}),
     ],
 )
 def test_who_holds_the_whole_file(text, codes):

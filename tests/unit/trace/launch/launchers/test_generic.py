@@ -9,7 +9,7 @@ from perflint.core.command import Command, Environment
 from perflint.core.job import Job, Role, walk
 from perflint.core.resources import Resources
 from perflint.core.values import Basis, Const, Origin, Trait, number_of, range_of
-from perflint.models.launcher import Launcher, launchers
+from perflint.models.launcher import Launcher
 from perflint.trace.launch import entry
 
 
@@ -184,7 +184,21 @@ def test_an_unknown_launcher_is_a_gap():
     assert "`jsrun` is not a launcher" in traced("jsrun -n 4 python train.py").job.gaps[0].reason
 
 
-def test_models_cite_a_source_and_are_checked():
-    assert all(model.source and model.tested for model in launchers().values())
+def test_models_are_checked():
     with pytest.raises(ValueError, match="role and count"):
         Launcher(("x",), "s", "t", role="ranks")
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "value"),
+    [
+        ("xvfb-run -a -s '-screen 0 640x480x24'", "1"),
+        ("nsys profile -w true -t cuda -o out", "1"),
+        ("dotenv run", "2"),
+        ("dotenv -f .env run --no-override --", "1"),
+        ("pipenv run", "2"),
+        ("uv run --env-file .env", "1"),
+    ],
+)
+def test_wrappers_options_and_whose_variable_wins(wrapper, value):
+    assert start({"run.sh": f"A=1 {wrapper} python train.py", ".env": "A=2\n"}).env("A") == value
