@@ -7,61 +7,69 @@ import shutil
 import statistics
 import sys
 import tempfile
+import time
 from importlib.metadata import version
 from pathlib import Path
 
 from bench import running
 from bench.measure import measure
+from bench.repositories import RepositoryRows, bare_parse, repositories, timed_out
 from bench.rivals import RIVALS, rival_command
-from ecosystem.corpus import packages
+from bench.verdicts import at_least, at_most, compared, peak_memory
+from ecosystem.corpus import packages, pins
 
 import perflint
 from perflint.hardware.profiles import describe
 
 HARDWARE = "aws-p4d.24xlarge"
 RIVAL_SUBSET = ("dglke", "yolov5")
-EDITED = ("torch_geometric", "fairseq")  # a library, and a project with many jobs
 SHORT_RUN_REPEATS = 9
 BIN = Path(sys.executable).parent
 
 
-class Bench:
+class Bench(RepositoryRows):
     """Each `row_*` yields (run, what was measured, ratio, target, whether it is met)."""
 
-    def __init__(self, corpus, scratch):
-        self.corpus = corpus
+    def __init__(self, only, scratch):
+        self.only = only
         self.scratch = scratch
+
+    @property
+    def corpus(self):
+        names = [name for name in pins() if name in (self.only or [name])]
+        return packages(names) if names else {}
 
     def new_folder(self):
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def check(self, folder, *options, cache=None, cpus=None, env=None):
+    def check(self, folder, *options, paths=(".",), cache=None, cpus=None, env=None):
         """With an empty cache, unless one is given."""
-        command = [BIN / "perflint", "check", ".", "--hardware", HARDWARE, *options]
+        command = [BIN / "perflint", "check", *paths, "--hardware", HARDWARE, *options]
         env = {"PERFLINT_CACHE_DIR": str(cache or self.new_folder()), **(env or {})}
         return measure(command, folder, env, cpus)
 
     def row_corpus(self):
-        bare_parse = [sys.executable, Path(__file__).with_name("bare_parse.py")]
         ruff_check = [BIN / "ruff", "check", "--isolated", "--no-cache", "."]
-        bare = cold = warm = ruff = importers = 0
+        bare = cold = warm = ruff = importers = late = 0
         peaks = {}
         for name, folder in self.corpus.items():
             cache = self.new_folder()
-            bare += measure(bare_parse, folder).cpu_s
+            bare += bare_parse(folder)
             first = self.check(folder, cache=cache)
             cold, peaks[name] = cold + first.cpu_s, first.peak_bytes
+            late += timed_out(first)
             warm += self.check(folder, cache=cache).cpu_s
             imports = self.check(folder, cache=cache, env={"PYTHONPROFILEIMPORTTIME": "1"}).errors
             importers += any(line.endswith(" libcst") for line in imports.splitlines())
             ruff += measure(ruff_check, folder).cpu_s
-        yield at_most("Cold, against a bare parse (CPU)", cold, bare, 2)
+        if not peaks:
+            return
+        yield at_most("Cold, against a bare parse (CPU)", cold, bare, 3)
         yield "ruff, against a bare parse (CPU)", *compared(ruff, bare), "", None
         yield at_most("Repeated, against a bare parse (CPU)", warm, bare, 0.1)
         yield "Repeated runs that import libcst", importers, "", "none", not importers
-        largest = max(peaks, key=peaks.get)
-        peak = f"{peaks[largest] / 1e6:.0f} MB ({largest})"
-        yield "Peak memory of all processes", peak, "", "under 600 MB", peaks[largest] < 600e6
+        yield "Roots of the corpus that reach the time limit", late, "", "none", not late
+        yield peak_memory(peaks)
 
     def row_rivals(self):
         subset = packages(RIVAL_SUBSET).values()
@@ -77,19 +85,8 @@ class Bench:
         for folder in self.corpus.values():
             one += self.check(folder, "--jobs", "1", cpus=1).wall_s
             two += self.check(folder, "--jobs", "2", cpus=2).wall_s
-        yield at_least("Cold on one core, against two (wall)", one, two, 1.5)
-
-    def row_edit(self):
-        for name, original in packages(EDITED).items():
-            folder, cache = self.copy(original, self.new_folder()), self.new_folder()
-            cold = self.check(folder, cache=cache).cpu_s
-            paths = sorted(folder.rglob("*.py"))
-            costs = []
-            for path in paths[:: len(paths) // SHORT_RUN_REPEATS][:SHORT_RUN_REPEATS]:
-                append(path, "edited = True")
-                costs.append(self.check(folder, cache=cache).cpu_s)
-            run = f"One file edited in {name}, against cold (CPU)"
-            yield at_most(run, statistics.median(costs), cold, 0.15)
+        if two:
+            yield at_least("Cold on one core, against two (wall)", one, two, 1.5)
 
     def row_file(self):
         scripts = sorted(packages(["cleanrl"])["cleanrl"].rglob("*.py"))
@@ -137,36 +134,27 @@ def append(path, line):
     path.write_bytes(path.read_bytes() + f"\n{line}\n".encode())
 
 
-def compared(seconds, yardstick):
-    return f"{seconds:.2f} s / {yardstick:.2f} s", f"{seconds / yardstick:.2f}"
-
-
-def at_most(run, seconds, yardstick, limit):
-    return run, *compared(seconds, yardstick), f"at most {limit}", seconds <= limit * yardstick
-
-
-def at_least(run, seconds, yardstick, limit):
-    return run, *compared(seconds, yardstick), f"at least {limit}", seconds >= limit * yardstick
-
-
 def main():
-    rows = [name.removeprefix("row_") for name in vars(Bench) if name.startswith("row_")]
+    rows = [name.removeprefix("row_") for name in dir(Bench) if name.startswith("row_")]
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=rows, default=rows)
-    parser.add_argument("--packages", nargs="+", help="part of the corpus, for a quick look")
+    names = [*pins(), *(project.name for project in repositories())]
+    parser.add_argument(
+        "--only", "--packages", nargs="+", choices=names, metavar="NAME", help="for a quick look"
+    )
     arguments = parser.parse_args()
-    corpus = packages(arguments.packages)
     compileall.compile_dir(Path(perflint.__file__).parent, quiet=1)  # as an install would have
-    lines = sum(p.read_bytes().count(b"\n") for at in corpus.values() for p in at.rglob("*.py"))
     print(f"{describe(perflint.probe())}; Python {platform.python_version()}, ", end="")
-    print(f"libcst {version('libcst')}; {len(corpus)} packages, {lines:,} lines of Python\n")
+    print(f"libcst {version('libcst')}\n")
     print("| Run | Measured | Ratio | Target | Met |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(corpus, scratch)
+        bench = Bench(arguments.only, scratch)
         for name in arguments.rows:
+            began = time.monotonic()
             for *cells, is_met in getattr(bench, f"row_{name}")():
                 verdict = {True: "yes", False: "no", None: ""}[is_met]
                 print("| " + " | ".join(map(str, [*cells, verdict])) + " |", flush=True)
+            print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ class Cost(NamedTuple):
     wall_s: float
     peak_bytes: int  # the resident memory of all its processes together
     errors: str
+    status: int
 
 
 def measure(command, cwd, env=None, cpus=None, fine_statuses=(0, 1)):
@@ -46,7 +47,7 @@ def measure(command, cwd, env=None, cpus=None, fine_statuses=(0, 1)):
         said = errors.read()
     if status not in fine_statuses or "Traceback" in said:
         sys.exit(f"{' '.join(map(str, command))} ended with status {status}:\n{said[-2000:]}")
-    return Cost(_children_cpu_s() - before, wall_s, max(samples), said)
+    return Cost(_children_cpu_s() - before, wall_s, max(samples), said, status)
 
 
 def _children_cpu_s():

@@ -50,7 +50,7 @@ class Performer:
                     raise
                 files.skip(task.root.path, _explained(error))
                 outcome = outcome._replace(lasting=False)
-        answers = {question: files.fingerprint(question) for question in record.questions}
+        answers = {question: files.fingerprint(question) for question in record.distinct()}
         outcome = outcome._replace(answers=answers, skipped=record.skipped, parts=_parts(record))
         if tracing is not None:
             # Even after a failure, what a file launched must not be judged on its defaults.

@@ -31,9 +31,9 @@ def revised(outcome: Outcome, revisions: Mapping[str, Revision]) -> Outcome | No
     parts, moves = parts_of(outcome), {}
     try:
         for path, revision in revisions.items():
-            numbers = parts[path][1]
-            lines = _lines(revision, numbers)
-            parts[path] = (revision.version, numbers)
+            read = parts[path][1]
+            lines = _lines(revision, read)
+            parts[path] = (revision.version, read)
             if any(old != new for old, new in lines.items()):
                 moves[path] = lines
         outcome = outcome._replace(parts=json.dumps(parts))
@@ -42,10 +42,12 @@ def revised(outcome: Outcome, revisions: Mapping[str, Revision]) -> Outcome | No
         return None
 
 
-def _lines(revision: Revision, numbers: list[int]) -> dict[int, int]:
+def _lines(revision: Revision, parts: list[int | str]) -> dict[int, int]:
     """Lines that were apart must stay apart and in order, since a trace may compare them."""
     pairs: set[tuple[int, int]] = set()
-    for lines in (revision.lines[number] for number in numbers):
+    if any(part.encode() in revision.written for part in parts if isinstance(part, str)):
+        raise _CannotMove
+    for lines in (revision.lines[part] for part in parts if isinstance(part, int)):
         if lines is None:
             raise _CannotMove
         pairs.update(lines.items())

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 Extra = Literal["", "plans", "jobs"]  # what is wanted besides findings
 
-# For each module, its version and the numbers of the parts of it that were read.
-Parts = dict[str, tuple[str, list[int]]]
+# For each module, its version and the parts of it that were read, as `Files.note_part` has them.
+Parts = dict[str, tuple[str, list[int | str]]]
 
 
 class Setup(NamedTuple):

@@ -27,10 +27,9 @@ _CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"  # tells backup too
 def user_cache_folder() -> str:
     if chosen := os.environ.get("PERFLINT_CACHE_DIR"):
         return os.path.abspath(os.path.expanduser(chosen))
-    usual = {"darwin": "~/Library/Caches", "win32": "~/AppData/Local"}.get(sys.platform, "~/.cache")
-    variable = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME", "")
-    base = variable if os.path.isabs(variable) else os.path.expanduser(usual)
-    return os.path.abspath(os.path.join(base, "perflint"))
+    import platformdirs
+
+    return platformdirs.user_cache_dir("perflint", appauthor=False, opinion=False)
 
 
 @cache

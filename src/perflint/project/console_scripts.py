@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from typing import TYPE_CHECKING
 
 from perflint.project.manifests import folders_around, table, text_of, toml_of
-
-if TYPE_CHECKING:
-    from perflint.project.files import Files
+from perflint.project.reader import Reader
 
 # As setup.py, setup.cfg and entry_points.txt all spell it.
 _ENTRY = re.compile(r"""(?:^|["'])[ \t]*([\w.-]+)[ \t]*=[ \t]*([\w.]+:[\w.]+)""", re.MULTILINE)
@@ -17,7 +14,7 @@ _SCRIPT_LISTS = re.compile(r"""\bscript(?:s|-files)["']?\s*=\s*(\[[^\]]*\]|.*(?:
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "entry_points.txt")
 
 
-def console_script(name: str, near: str, files: Files) -> str | None:
+def console_script(name: str, near: str, files: Reader) -> str | None:
     """The nearest package's entry, or else that of any package in the project."""
     around = [os.path.join(at, file) for at in folders_around(near, files) for file in _MANIFESTS]
     for path in around:
@@ -26,17 +23,17 @@ def console_script(name: str, near: str, files: Files) -> str | None:
     return console_scripts(files).get(name)
 
 
-def console_scripts(files: Files) -> dict[str, str]:
+def console_scripts(files: Reader) -> dict[str, str]:
     paths = [path for name in _MANIFESTS for path in files.find(name)]
     return {name: to for path in reversed(paths) for name, to in _declared_in(path, files).items()}
 
 
-def installed_file(name: str, files: Files) -> str | None:
+def installed_file(name: str, files: Reader) -> str | None:
     """The file that `scripts=` in a package's set-up puts on the path under a name."""
     return files.memo("installed files", lambda: _installed_files(files)).get(name)
 
 
-def _installed_files(files: Files) -> dict[str, str]:
+def _installed_files(files: Reader) -> dict[str, str]:
     found: dict[str, str] = {}
     for manifest in (path for name in _MANIFESTS for path in files.find(name)):
         listed = " ".join(_SCRIPT_LISTS.findall(text_of(manifest, files)))
@@ -46,7 +43,7 @@ def _installed_files(files: Files) -> dict[str, str]:
     return found
 
 
-def _declared_in(path: str, files: Files) -> dict[str, str]:
+def _declared_in(path: str, files: Reader) -> dict[str, str]:
     if not path.endswith(".toml"):
         text = text_of(path, files)
         return dict(_ENTRY.findall(text)) if "console_scripts" in text else {}

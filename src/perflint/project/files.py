@@ -20,6 +20,7 @@ from perflint.project.disk import Disk, is_within
 Parsed = TypeVar("Parsed")
 Question = tuple[str, str]  # a topic and its subject: ("kind", "/project/train.py")
 HEAD_BYTES = 512
+_OF_CONTENT = ("code", "head", "mentions")
 _OF_EXISTENCE = ("kind", "names", "find")
 
 
@@ -29,10 +30,19 @@ class Record:
 
     questions: set[Question] = field(default_factory=set)
     skipped: dict[str, str] = field(default_factory=dict)
-    parts: set[tuple[str, str, int]] = field(default_factory=set)  # a path, a version, a number
+    parts: set[tuple[str, str, int | str]] = field(default_factory=set)  # see `Files.note_part`
 
     def files_read(self) -> list[str]:
         return list({subject for topic, subject in self.questions if topic in ("text", "code")})
+
+    def distinct(self) -> list[Question]:
+        """Without the questions that a file's whole text answers, where that was read too."""
+        return [
+            (topic, subject)
+            for topic, subject in self.questions
+            if topic not in _OF_CONTENT
+            or ("text", subject.partition("\0")[0]) not in self.questions
+        ]
 
     def add(self, other: Record) -> None:
         self.questions |= other.questions
@@ -111,8 +121,9 @@ class Files:
         self._record.questions.discard(("text", path))
         self._record.questions.add(("code", path))
 
-    def note_part(self, path: str, version: str, number: int) -> None:
-        self._record.parts.add((path, version, number))
+    def note_part(self, path: str, version: str, part: int | str) -> None:
+        """A part by its number, or by a word, for whichever parts come to hold that."""
+        self._record.parts.add((path, version, part))
 
     def mentions(self, path: str, word: str) -> bool:
         """Whether a file's text holds a word. A result that asks this outlives most edits."""

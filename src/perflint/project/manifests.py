@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from perflint.core.errors import Unreadable
 from perflint.project.discovery import ancestors
 from perflint.project.disk import is_within
-
-if TYPE_CHECKING:
-    from perflint.project.files import Files
+from perflint.project.reader import Reader
 
 
-def folders_around(near: str, files: Files) -> Iterator[str]:
+def folders_around(near: str, files: Reader) -> Iterator[str]:
     """The folders from a file's own up to the project's root."""
     start = near if files.is_dir(near) else os.path.dirname(near)
     if not is_within(start, files.root):
@@ -22,14 +20,14 @@ def folders_around(near: str, files: Files) -> Iterator[str]:
     return (folder for folder in ancestors(start) if is_within(folder, files.root))
 
 
-def text_of(path: str, files: Files) -> str:
+def text_of(path: str, files: Reader) -> str:
     try:
         return files.text(path) if files.is_file(path) else ""
     except Unreadable:
         return ""
 
 
-def toml_of(path: str, files: Files) -> dict[str, Any]:
+def toml_of(path: str, files: Reader) -> dict[str, Any]:
     def loads(text: str) -> dict[str, Any]:
         import tomllib
 
@@ -38,7 +36,7 @@ def toml_of(path: str, files: Files) -> dict[str, Any]:
     return _document(path, files, loads)
 
 
-def ini_of(path: str, files: Files) -> dict[str, Any]:
+def ini_of(path: str, files: Reader) -> dict[str, Any]:
     def loads(text: str) -> dict[str, Any]:
         import configparser
 
@@ -59,7 +57,7 @@ def table(document: object, *keys: str) -> dict[str, Any]:
     return document if isinstance(document, dict) else {}
 
 
-def _document(path: str, files: Files, loads: Callable[[str], dict[str, Any]]) -> dict[str, Any]:
+def _document(path: str, files: Reader, loads: Callable[[str], dict[str, Any]]) -> dict[str, Any]:
     def read() -> dict[str, Any]:
         text = text_of(path, files)
         try:

@@ -6,13 +6,10 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
 
 from perflint.project.manifests import folders_around, ini_of, table, text_of, toml_of
+from perflint.project.reader import Reader
 from perflint.project.releases import Release, newest_allowed
-
-if TYPE_CHECKING:
-    from perflint.project.files import Files
 
 Requirements = Iterator[tuple[str, str]]  # names with their specifiers
 
@@ -27,7 +24,7 @@ _BUILD_VARIANT = re.compile(r"-(cpu|gpu|headless|cu\d+|cuda\d+)$")
 _OTHER_NAMES = {"pytorch": "torch", "py-xgboost": "xgboost", "opencv": "opencv-python"}
 
 
-def pinned_version(distribution: str, near: str, files: Files) -> Release | None:
+def pinned_version(distribution: str, near: str, files: Reader) -> Release | None:
     """From the nearest folder that names it. An exact source comes before a loose one."""
     name = _canonical(distribution)
     for folder in folders_around(near, files):
@@ -40,7 +37,7 @@ def pinned_version(distribution: str, near: str, files: Files) -> Release | None
     return None
 
 
-def is_required(distribution: str, near: str, files: Files) -> bool:
+def is_required(distribution: str, near: str, files: Reader) -> bool:
     """Whether the project lists it at any release, or an extra of its name."""
     spellings = {_canonical(distribution), f"[{_canonical(distribution)}]"}
     return any(spellings & _specifiers_in(f, files).keys() for f in folders_around(near, files))
@@ -53,7 +50,7 @@ def is_pin_file(path: str) -> bool:
     return any(fnmatchcase(spellings["/" in pattern], pattern) for pattern, _ in _SOURCES)
 
 
-def _specifiers_in(folder: str, files: Files) -> dict[str, list[str]]:
+def _specifiers_in(folder: str, files: Reader) -> dict[str, list[str]]:
     def collect() -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for pattern, read in _SOURCES:
@@ -80,7 +77,7 @@ def _parsed(lines: object) -> Requirements:
             yield from ((f"[{extra}]", "") for extra in _EXTRA.findall(match[0]))
 
 
-def _requirements(path: str, files: Files) -> Requirements:
+def _requirements(path: str, files: Reader) -> Requirements:
     paths = [path]
     for current in paths:
         lines = text_of(current, files).splitlines()
@@ -99,7 +96,7 @@ def _by_name(dependencies: dict[str, object]) -> Requirements:
             yield name, specifier
 
 
-def _pyproject(path: str, files: Files) -> Requirements:
+def _pyproject(path: str, files: Reader) -> Requirements:
     document = toml_of(path, files)
     project = table(document, "project")
     yield from _by_name({"python": project.get("requires-python")})
@@ -111,14 +108,14 @@ def _pyproject(path: str, files: Files) -> Requirements:
             yield from _parsed(group)
 
 
-def _pipfile_or_pixi(path: str, files: Files) -> Requirements:
+def _pipfile_or_pixi(path: str, files: Reader) -> Requirements:
     document = toml_of(path, files)
     yield from _by_name({"python": table(document, "requires").get("python_version")})
     for key in ("packages", "dependencies", "pypi-dependencies"):
         yield from _by_name(table(document, key))
 
 
-def _setup_cfg(path: str, files: Files) -> Requirements:
+def _setup_cfg(path: str, files: Reader) -> Requirements:
     document = ini_of(path, files)
     options = table(document, "options")
     yield from _by_name({"python": options.get("python_requires")})
@@ -127,22 +124,22 @@ def _setup_cfg(path: str, files: Files) -> Requirements:
         yield from _parsed(listed.splitlines())
 
 
-def _setup_py(path: str, files: Files) -> Requirements:
+def _setup_py(path: str, files: Reader) -> Requirements:
     text = re.sub(r"(?m)^\s*#.*", "", text_of(path, files))
     yield from (("python", specifier) for specifier in _PYTHON_REQUIRES.findall(text))
     yield from _parsed(_QUOTED_REQUIREMENT.findall(text))
 
 
-def _conda_environment(path: str, files: Files) -> Requirements:
+def _conda_environment(path: str, files: Reader) -> Requirements:
     _, _, dependencies = text_of(path, files).partition("dependencies:")
     listed = re.split(r"(?m)^\w", dependencies, maxsplit=1)[0]
     yield from _parsed(re.findall(r"""(?m)^[ \t]*-[ \t]+["']?([^"'\n]+)""", listed))
 
 
-def _matching(pattern: str) -> Callable[[str, Files], Requirements]:
+def _matching(pattern: str) -> Callable[[str, Reader], Requirements]:
     """For lock files, which are regular, and too long to parse in full on every run."""
 
-    def read(path: str, files: Files) -> Requirements:
+    def read(path: str, files: Reader) -> Requirements:
         found: dict[str, set[str]] = {}
         for name, release in re.findall(pattern, text_of(path, files)):
             found.setdefault(name or "python", set()).add(release)
@@ -152,7 +149,7 @@ def _matching(pattern: str) -> Callable[[str, Files], Requirements]:
     return read
 
 
-def _julia_compat(path: str, files: Files) -> Requirements:
+def _julia_compat(path: str, files: Reader) -> Requirements:
     for name, specifier in _by_name(table(toml_of(path, files), "compat")):
         newest = specifier.split(",")[-1].strip()
         # In Julia a bare release is a caret range, and a hyphen gives both ends.
@@ -165,7 +162,7 @@ _julia_manifest = _matching(
     r"(?m)^(?:\[\[(?:deps\.)?)?(julia(?=_version)|(?<=[\[.])\w+)"
     r'(?:_|\]\]\n(?:.+\n)*?)version = "(.+)"'
 )
-_SOURCES: tuple[tuple[str, Callable[[str, Files], Requirements]], ...] = (
+_SOURCES: tuple[tuple[str, Callable[[str, Reader], Requirements]], ...] = (
     (".python-version", _matching(r"\A\s*()(?:cpython[-@]|pypy)?(\d+\.\d+(?:\.\d+)?)")),
     ("uv.lock", _toml_lock),
     ("poetry.lock", _toml_lock),

@@ -36,6 +36,7 @@ class Revision(NamedTuple):
     version: str
     # For the outline and then each body, where its lines have gone. None for one that has changed.
     lines: list[dict[int, int] | None]
+    written: bytes  # holds the names and strings of the bodies that have changed, in lower case
     answer: str = ""  # the fingerprint of the new text
 
 

@@ -80,6 +80,25 @@ def test_only_an_edit_to_what_a_job_read_traces_it_again(
     assert (report, plans) == answers(cache=False)
 
 
+def test_a_search_of_uncalled_functions_rests_on_those_that_hold_its_word(traced, monkeypatch):
+    library = "def idle():\n    return 1\n\ndef later(settings):\n    return 2\n"
+    files = {
+        "run.sh": "python train.py --feed_workers 64\n",
+        "train.py": "import sys, library, unknown\nunknown.start({'line': sys.argv})\n",
+        "library.py": library,
+    }
+    monkeypatch.chdir(root := support.project(files))
+    answers()
+    loader = "DataLoader(settings.rows, num_workers=settings.feed_workers)"
+    for old, new, again in (("1", "3  # no workers", []), ("2", loader, ["run.sh"])):
+        support.write(root, {"library.py": (library := library.replace(old, new))})
+        traced.clear()
+        cached = answers()
+        assert traced == again
+        assert cached == answers(cache=False)
+    assert [finding.code for finding in cached[0].findings] == ["CPU003"]
+
+
 def test_a_sentence_that_names_a_moved_line_is_made_again(traced, monkeypatch):
     library = "def settings():\n    found = {'n': 2}\n    found[input()] = 3\n    return found\n"
     train = TRAIN.replace("Steps\n", "settings\n").replace("int(input())", "settings()['n']")

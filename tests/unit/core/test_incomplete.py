@@ -1,3 +1,5 @@
+from textwrap import dedent
+
 import pytest
 from support import jobs, machine, plans, where
 
@@ -34,6 +36,31 @@ def test_what_makes_a_job_incomplete(line, cause, place):
     (gap,) = incomplete(job).gaps
     assert (gap.cause, where(gap.span)) == (cause, place)
     assert gap.hint
+
+
+@pytest.mark.parametrize(
+    ("program", "causes"),
+    [
+        ("import acme\nacme.Trainer(epochs=3).train()\n", [Cause.LIBRARY]),
+        ("from acme.tools import train_model\ntrain_model('a.yaml')\n", [Cause.LIBRARY]),
+        ("import acme.cli\nacme.cli.main()\n", [Cause.LIBRARY]),
+        ("import importlib\nimportlib.import_module(input()).go()\n", [Cause.PROGRAM]),
+        ("import acme\nacme.log('done')\n", []),
+        ("import wandb, subprocess\nwandb.run()\nsubprocess.run(['ls'])\n", []),
+        (f"import acme\nacme.Net().train()\n{dedent(LOADER)}", []),
+        (f"import importlib\nimportlib.import_module(input())\n{dedent(LOADER)}", []),
+    ],
+)
+def test_only_the_main_work_is_missed_in_unknown_code(program, causes):
+    (job,) = jobs({"run.sh": "python train.py 2\n", "train.py": program})
+    assert [gap.cause for gap in gaps_of(job) if gap.cause is not Cause.ASIDE] == causes
+
+
+def test_a_limit_is_reported_at_the_first_call_that_it_stopped():
+    chain = "".join(f"def f{n}(): f{n + 1}()\n" for n in range(50))
+    (job,) = jobs({"deep.py": f"{chain}f0()\n"})
+    (gap,) = incomplete(job).gaps
+    assert (gap.cause, where(gap.span)) == (Cause.LIMIT, "deep.py:40")
 
 
 def test_an_unknown_size_leaves_a_job_complete():

@@ -65,11 +65,12 @@ def test_programs_beyond_the_budget_are_named_and_not_traced(started, monkeypatc
     assert (gap.cause, where(gap.span)) == (Cause.LIMIT, "run.sh:4")
 
 
-def test_a_long_list_of_runs_of_an_installed_command_is_sampled(started):
+@pytest.mark.parametrize("line", ["fit {}", "python -m train {}", "bash -c 'cd . && fit {}'"])
+def test_a_long_list_of_runs_of_one_program_is_sampled(line, started):
     files = {
         "pyproject.toml": '[project.scripts]\nfit = "train:main"',
         "train.py": TRAIN + "    def main(): ...\n",
-        "run.sh": "".join(f"fit {n}\n" for n in range(1, 31)),
+        "run.sh": "".join(line.format(n) + "\n" for n in range(1, 31)),
     }
     (job,) = jobs(files, paths=["run.sh"])
     assert loader_sizes(job) == [*range(1, 7), *range(25, 31)]

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 from perflint.core.command import Setting
 from perflint.core.job import Cause, Group
 from perflint.core.values import Bounds, Const, Origin, Value, number_of
+from perflint.project.console_scripts import console_scripts
 from perflint.trace.launch.commands.call import Call, Process, command_group
-from perflint.trace.launch.commands.options import PYTHON
 from perflint.trace.launch.commands.words import Word, outline, varied, varied_line
 from perflint.trace.launch.shell.mounts import is_remounted
 from perflint.trace.launch.shell.record import Run
@@ -79,8 +79,8 @@ def _by_line(runs: list[Run], process: Process) -> Iterator[list[Run]]:
     for run in runs:
         words = [word.outline for word in run.call.words] if run.call else [""]
         script = next((word for word in words[1:] if _NAMES_A_FILE.search(word)), "")
-        if not script and len(runs) > MOST_LINES:
-            script = _named_program(words, run, process)
+        if len(runs) > MOST_LINES and (not script or " " in script):
+            script = _named_program(words, process)
         lines = programs.setdefault((words[0], script), {})
         lines.setdefault((run.site, tuple(arm for _, arm in run.arms)), []).append(run)
     for (_, script), lines in programs.items():
@@ -101,12 +101,14 @@ def _by_line(runs: list[Run], process: Process) -> Iterator[list[Run]]:
             process.gap(largest[half][0].span, reason.replace("\0", "*"), cause=Cause.LIMIT)
 
 
-def _named_program(words: list[str], run: Run, process: Process) -> str:
-    """The module after `-m`, or a command that the project installs."""
-    if "-m" in words[:-1] and PYTHON.fullmatch(os.path.basename(words[0])):
-        return words[words.index("-m") + 1]
-    installed = run.call and process.tracing.files.console_script(run.call.name, run.span.path)
-    return words[0] if installed else ""
+def _named_program(words: list[str], process: Process) -> str:
+    """The script, module or installed command that a line comes to, also inside quoted text."""
+    spelt = " ".join(words).split()
+    files = process.tracing.files
+    commands = files.memo("console scripts", lambda: console_scripts(files))
+    module = (name for flag, name in pairwise(spelt) if flag == "-m" and name[0].isalpha())
+    installed = (w for w in spelt if w in commands)
+    return next(chain(module, installed, filter(_NAMES_A_FILE.search, reversed(spelt))), "")
 
 
 def _batches(runs: list[Run], peers: bool) -> Iterator[_Batch]:
@@ -138,7 +140,7 @@ def _weight(runs: list[Run]) -> float:
 def _magnitude(run: Run) -> int:
     if run.call is None:
         return max(map(_magnitude, run.inner), default=0)
-    texts = [word.outline for word in run.call.words]
+    texts = [text for word in run.call.words for text in word.outline.split()]
     texts += (outline(text) for _, text in run.call.texts.values())
     numbers = (re.fullmatch(r"(?:.*=)?([0-9]{1,4})", text) for text in texts)
     return sum(int(number[1]) for number in numbers if number)

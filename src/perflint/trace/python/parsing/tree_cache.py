@@ -11,8 +11,9 @@ from typing import NamedTuple
 from perflint.core.errors import Unreadable
 from perflint.project.blobs import Blobs
 from perflint.project.files import Files
+from perflint.project.kinds import Kind, kind_of
 from perflint.trace.python.parsing.outlines import moved_lines, parts_of, with_bodies
-from perflint.trace.python.parsing.syntax import Block
+from perflint.trace.python.parsing.syntax import Block, Function
 from perflint.trace.python.parsing.tree_codec import decode, encode
 from perflint.trace.roots import Revision
 
@@ -35,6 +36,32 @@ def load_tree(path: str, files: Files) -> Block | None:
     return files.memo((path, load_tree), whole)
 
 
+def may_mention(path: str, word: str, files: Files) -> bool:
+    """Whether a module's code may hold a word, in any case. Comments and docstrings do not count.
+
+    The result then rests on no body that lacks the word, for as long as it does.
+    """
+
+    def search() -> bool:
+        if kind_of(path) is not Kind.PYTHON or load_outline(path, files) is None:
+            return True
+        with files.recording():  # the outline has noted what this rests on
+            module = _module(path, files)
+        assert module is not None
+        files.note_part(path, module.version, word)
+        holding = [n for n in range(len(module.parts)) if module.holds(n, word)]
+        for number in holding:
+            files.note_part(path, module.version, number)
+        return bool(holding)
+
+    return files.memo((path, word, may_mention), search)
+
+
+def body_may_mention(function: Function, word: str) -> bool:
+    """For a function of a module that `may_mention` has been asked about, with the same word."""
+    return not isinstance(function.held, _Body) or function.held.holds(word)
+
+
 def revision(path: str, since: str, files: Files) -> Revision | None:
     """How a file differs from a stored version of it. None if the two cannot be compared."""
     old, new = _stored(since, files.blobs), _module(path, files)
@@ -43,7 +70,9 @@ def revision(path: str, since: str, files: Files) -> Revision | None:
     if moved_lines(old.part(0), new.part(0)) is None:
         return None
     parts = range(len(old.parts))
-    return Revision(new.version, [moved_lines(old.part(n), new.part(n)) for n in parts])
+    lines = [moved_lines(old.part(n), new.part(n)) for n in parts]
+    written = b"".join(new.spelt(n) for n in parts if lines[n] is None)
+    return Revision(new.version, lines, written)
 
 
 class _Module(NamedTuple):
@@ -54,6 +83,14 @@ class _Module(NamedTuple):
     def part(self, number: int) -> Block:
         found = self.parts[number]
         return decode(found) if isinstance(found, bytes) else found
+
+    def spelt(self, number: int) -> bytes:
+        """Bytes that hold each name and string of a part, in lower case."""
+        found = self.parts[number]
+        return (found if isinstance(found, bytes) else encode(found)).lower()
+
+    def holds(self, number: int, word: str) -> bool:
+        return word.encode() in self.spelt(number)
 
 
 class _Body:
@@ -70,6 +107,9 @@ class _Body:
         if self._block is None:
             self._block = self._module.part(self._number)
         return self._block
+
+    def holds(self, word: str) -> bool:
+        return self._module.holds(self._number, word)
 
 
 def _outline(path: str, files: Files) -> Block | None:

@@ -27,6 +27,7 @@ from perflint.core.values import (
 from perflint.models.roles import ROLES
 from perflint.trace.ambient import ambient_environment, shebang_settings
 from perflint.trace.context import PythonTarget, Tracing
+from perflint.trace.python.calls import main_work
 from perflint.trace.python.frameworks.config.runner_files import is_runner_config
 from perflint.trace.python.machine.frames import Unwind
 from perflint.trace.python.machine.interpreter import Interpreter
@@ -195,7 +196,8 @@ def _is_distributed(vm: Interpreter) -> bool:
     if not vm.state(Launch).expects_launcher or vm.path.endswith(".ipynb"):
         return False
     called = (each.body for each in vm.budget.functions() if isinstance(each, syntax.Function))
-    bodies = (load_outline(vm.path, vm.files) or (), *called)
+    own = vm.importer.modules.get(vm.path)
+    bodies = (own.body if own else (), *called)
     return (
         vm.process.joins_ranks
         or vm.state(Launch).needs_launcher
@@ -251,6 +253,7 @@ def _start(vm: Interpreter, target: PythonTarget, path: str) -> None:
     vm.timeline.body.only_waits = _only_waits(vm)
     vm.timeline.body.pinned = vm.process.own_mask()
     vm.memory.finish()
+    main_work.finish(vm)
 
 
 def _only_waits(vm: Interpreter) -> bool:

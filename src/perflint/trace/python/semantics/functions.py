@@ -100,6 +100,8 @@ class Function(Object):
         record = budget.admit(self.node)
         if record is None:
             if budget.exhausted:
+                budget.first_refused = budget.first_refused or call.span
+            if budget.exhausted:
                 vm.stated.handed_over(self.node.name, call)
             return call.unknown(f"{self.describe()} was not followed")
         if not vm.partial:

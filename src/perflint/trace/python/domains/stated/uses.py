@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from perflint.core.spans import Span
 from perflint.models.stated import has_word, plain, stated_names
 from perflint.trace.python.parsing import queries, syntax
+from perflint.trace.python.parsing.tree_cache import body_may_mention, may_mention
 from perflint.trace.python.semantics.imports import TOP_LEVEL
 
 if TYPE_CHECKING:
@@ -63,14 +64,15 @@ def starts_ranks(vm: Interpreter, unreached_only: bool) -> bool:
 
 
 def _blocks(vm: Interpreter, name: str) -> Iterator[tuple[str, int, syntax.Block]]:
-    """The top level and the functions of each module whose text has a name's last word."""
-    last = name.split("_")[-1]
-    spellings = (last, last.upper(), last.title())
+    """The top levels and the functions that may have a name's last word."""
+    word = name.split("_")[-1]
     for path, module in list(vm.importer.modules.items()):
-        if module.body and any(vm.files.mentions(path, word) for word in spellings):
+        if module.body and may_mention(path, word, vm.files):
             pending: list[syntax.Function | syntax.Class] = _definitions(module.body)
             yield path, TOP_LEVEL, module.body
             for node in pending:
+                if isinstance(node, syntax.Function) and not body_may_mention(node, word):
+                    continue
                 pending += _definitions(node.body)
                 if isinstance(node, syntax.Function):
                     yield path, node.at[0], node.body

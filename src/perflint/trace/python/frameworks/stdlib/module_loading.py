@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Unknown
+from perflint.trace.python.calls import main_work
 from perflint.trace.python.machine.objects import (
     NONE,
     Call,
@@ -31,7 +32,7 @@ def _import_module(vm: Interpreter, call: Call) -> Obj:
     def load(spelt: Obj) -> Obj:
         name, package = string(spelt), string(call.get(1, "package"))
         if not name:
-            vm.gap(call.span, "a module whose name is not known is imported")
+            main_work.note_unknown_import(vm, call.span)
             return Unknown("the module's name is not known")
         level = len(name) - len(name.lstrip("."))
         if level == 1 and package and vm.importer.locate(package):
