@@ -101,6 +101,11 @@ conventions:
     means: a conversion, or a function of each number
     effect: Its result has as many numbers for each sample as its operand.
     words: [cpu, cuda, to, float, double, half, long, int, astype, numpy, detach, data, clone, copy, contiguous, view, reshape, flatten, ravel, squeeze, unsqueeze, tolist, array, asarray, tensor, as_tensor, from_numpy, sigmoid, softmax, log_softmax, exp, log, abs, round]
+  normalisation:
+    means: a layer that normalises
+    effect: Its output is as wide as its input.
+    match: anywhere
+    words: [norm]
   convolution:
     means: a convolution
     effect: Its output is wide, and so is a choice for each of its pixels.

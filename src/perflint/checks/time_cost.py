@@ -1,7 +1,5 @@
 """The time that a repeated line loses, beside the other work of the same passes."""
 
-from collections.abc import Collection
-
 from perflint.checks.hotness import FEWEST_HOT_PASSES, Heat
 from perflint.checks.process import Process
 from perflint.core.cost import NOTICEABLE_SECONDS, Cost, Estimate, Unit
@@ -31,31 +29,36 @@ def time_cost(
     *,
     least: float = NOTICEABLE_SECONDS,
     doubt: Doubt = Doubt.NONE,
-    apart_from: Collection[Loop] = (),
     unsized: str = "it grows with a size that is not known",
 ) -> Cost:
-    """`each` is the seconds lost each time, and `unsized` stands for them if they have no bound.
-
-    Work inside the loops `apart_from` is not counted beside them.
-    """
+    """`each` is the seconds lost each time, and `unsized` stands for them if they have no bound."""
 
     def passes_in(*loops: Loop) -> Estimate:
         return passes(process, place, heat._replace(loops=loops), doubt)
 
+    def held_against(step: Loop) -> tuple[Estimate, float, float]:
+        """What is lost in all, the work of one pass of a loop, and the number of those passes."""
+        depth = heat.loops.index(step) + 1
+        steps, within = passes_in(*heat.loops[:depth]), passes_in(*heat.loops[depth:])
+        return each.times(within).times(steps), _work_of(process, step, place), steps.likely
+
+    def dilution(step: Loop) -> float:
+        lost, work, steps = held_against(step)
+        return work * steps / lost.likely if lost.likely else 0
+
+    # The pass is that of the innermost long loop, or of one inside it that does more beside.
     long = [loop for loop in heat.loops if passes_in(loop).likely >= FEWEST_HOT_PASSES]
-    step = long[-1] if long else heat.loop
-    depth = heat.loops.index(step) + 1
-    steps, within = passes_in(*heat.loops[:depth]), passes_in(*heat.loops[depth:])
-    lost, work = each.times(within).times(steps), _work_of(process, step, place, apart_from)
+    step = max(heat.loops[heat.loops.index(long[-1] if long else heat.loop) :], key=dilution)
+    lost, work, steps = held_against(step)
     text = _about(each) + " each time" if each.is_bounded else unsized
     if each.is_bounded and heat.passes:
         text += f", {format_seconds(lost.likely)} in all"
     if work:
         where = "each pass" if step is heat.loops[-1] else "each pass of the loop around it"
         text += f", beside an estimated {format_seconds(work)} of work in {where}"
-    if not heat.passes and steps.likely < FEWEST_HOT_PASSES:
+    if not heat.passes and passes_in(*heat.loops).likely < FEWEST_HOT_PASSES:
         text += "; nothing shows that the loop is long"
-    return Cost(lost, work * steps.likely, Unit.SECONDS, least, text)
+    return Cost(lost, work * steps, Unit.SECONDS, least, text)
 
 
 def _about(seconds: Estimate) -> str:
@@ -63,11 +66,10 @@ def _about(seconds: Estimate) -> str:
     return f"about {likely} ({low} to {high})" if seconds.low else f"at most {high}"
 
 
-def _work_of(process: Process, loop: Loop, place: Place, apart_from: Collection[Loop]) -> float:
+def _work_of(process: Process, loop: Loop, place: Place) -> float:
     """One pass's own work, and the tasks that it is known to hand to a pool."""
-    excluded = set(apart_from) - {loop}
     # One operation on arrays of unknown size may be as small as what the line wastes.
-    own = (w for w in process.body.work if not w.is_unsized and excluded.isdisjoint(w.place.loops))
+    own = (work for work in process.body.work if not work.is_unsized)
     total = seconds_in(own, loop, place)
     for child in process.children:
         for _, inside in child.body.loops:

@@ -134,3 +134,15 @@ def test_only_the_same_thing_is_made_again(body, codes):
     source = "import torchvision\nbackbone = torchvision.models.resnet50()\n"
     source += f"for x in loader:\n    {body}"
     assert [f.code for f in check({"main.py": HEADER + source}, machine(gpus=1))] == codes
+
+
+@pytest.mark.parametrize(("steps", "severity"), [("", "warning"), ("for x in shard:", "note")])
+def test_reading_a_shard_again_is_held_against_the_steps_that_it_feeds(steps, severity):
+    source = f"""
+    import glob, pickle
+    for epoch in range(50):
+        for path in glob.glob("shards/*"):
+            x = shard = pickle.load(open(path, "rb"))
+            {steps} net(x).backward()
+    """.replace("             net", "            net")
+    assert str(only(source, "GC002").severity) == severity

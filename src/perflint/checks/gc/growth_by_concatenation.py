@@ -16,7 +16,7 @@ from perflint.core.units import format_bytes, format_count, plural
 from perflint.core.values import at_least
 
 # Where the code does not say: the samples of a batch, and the numbers of a wide output for each.
-BATCH, WIDE = 64, 1024
+BATCH, WIDE = 32, 1024
 NUMBER_BYTES = 4
 
 
@@ -41,19 +41,28 @@ def check(root: Process) -> Iterator[Finding]:
 def _cost(process: Process, event: Grow, heat: Heat) -> Cost:
     """On average, a pass copies half of all the pieces."""
     size = Estimate.of(event.piece.bytes if event.piece else None, 0)
+    per_item = _restarts_for_each_item(process, event, heat)
     least, unsized = NOTICEABLE_SECONDS, "it grows with the square of the passes"
     if not size.is_bounded and event.width < math.inf:
         batched = heat.loop.kind is LoopKind.BATCHES or heat.loop.infers or event.width > 1
         samples = BATCH if batched else 1
         size = size._replace(likely=samples * event.width * NUMBER_BYTES)
         unsized = f"a piece has at most {plural(event.width, 'number')} for each sample"
-    elif not size.is_bounded and is_long(process, event.place, heat):
+    elif not size.is_bounded and is_long(process, event.place, heat) and not per_item:
         size, least = size._replace(likely=max(size.low, BATCH * WIDE * NUMBER_BYTES)), 0
         unsized += ", for pieces that nothing shows to be narrow"
     pieces = passes(process, event.place, heat).times(Estimate.exactly(0.5))
     each = size.times(pieces).times(COPIED_BYTE.estimate)
     whole = heat._replace(loops=repeating_loops(process, event.place))
     return time_cost(process, event.place, whole, each, least=least, unsized=unsized)
+
+
+def _restarts_for_each_item(process: Process, event: Grow, heat: Heat) -> bool:
+    """Whether it gathers the parts of one item of the data, such as the frames of one clip."""
+    if heat.passes or heat.loop.kind is not LoopKind.PLAIN or heat.loop.infers:
+        return False
+    outer = (loop for loop in repeating_loops(process, event.place) if loop not in event.carried_by)
+    return any(is_long(process, event.place, heat._replace(loops=(loop,))) for loop in outer)
 
 
 def _copied(process: Process, event: Grow, heat: Heat) -> Arithmetic:

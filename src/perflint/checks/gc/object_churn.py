@@ -109,7 +109,7 @@ def _read_again(process: Process, event: Load) -> Finding | None:
         message=f"the same {files} deserialised again on every {heat.unit}",
         label="builds all its objects anew",
         arithmetic=churn(process, heat, event.data, "1 read"),
-        cost=time_cost(process, event.place, heat, each, apart_from=event.varies_with),
+        cost=time_cost(process, event.place, heat, each),
         advice="read once, above the loop; if that does not fit, store flat arrays and map them",
         labels=[
             Label(heat.loop.span, "each pass reads the same data"),

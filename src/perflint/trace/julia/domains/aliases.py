@@ -22,6 +22,8 @@ def how_held(unit: Node, update: Node) -> Held:
     name = dotted_name(update.args[0])
     loops = (node for node in descendants(unit) if node.form in (Form.FOR, Form.WHILE))
     around = [loop for loop in loops if any(n.span == update.span for n in descendants(loop))]
+    if _is_item(update.args[0]):
+        return Held.EACH_PASS if _lends_an_item(unit, update.args[0].args[0]) else Held.ALONE
     if not name or not around:
         return Held.ALONE
     if any(name in held and target != name for target, held in _assignments(around[-1])):
@@ -33,6 +35,18 @@ def how_held(unit: Node, update: Node) -> Held:
         for target, held in _assignments(unit, before=around[-1])
     )
     return Held.AT_FIRST if is_given or any(shared) else Held.ALONE
+
+
+def _is_item(node: Node) -> bool:
+    """Whether it reads one item of a collection, which is the item itself and no copy."""
+    return node.form is Form.INDEX and len(node.args) == 2 and node.args[1].text != ":"
+
+
+def _lends_an_item(unit: Node, collection: Node) -> bool:
+    """Whether some line keeps an item under another name, as `before[k] = centres[k]` does."""
+    name = dotted_name(collection)
+    kept = (n.args[1] for n in descendants(unit) if n.form is Form.ASSIGN and n.text == "=")
+    return bool(name) and any(_is_item(each) and dotted_name(each.args[0]) == name for each in kept)
 
 
 def _assignments(code: Node, before: Node | None = None) -> Iterator[tuple[str, set[str]]]:

@@ -46,7 +46,7 @@ def judge(m: Machine, node: Node, old: Thing, new: Thing, scope: Scope) -> None:
         _claim_growth(m, node, cell, new, carried)
     elif old.kind is new.kind is Kind.RECORD and carried:
         _judge_fields(m, node, cell, new, carried)
-    elif _is_next_value(m, node, old, new):
+    elif _is_next_value(m, node, old, new, scope):
         heap.add_to(m, old)
         if target.form is not Form.NAME or scope.home(target.text).loops[-1:] != m.loops[-1:]:
             claim_update(m, node, cell, new)
@@ -55,17 +55,38 @@ def judge(m: Machine, node: Node, old: Thing, new: Thing, scope: Scope) -> None:
             accumulator.dropped_in.update(m.loops)
 
 
-def _is_next_value(m: Machine, node: Node, old: Thing, new: Thing) -> bool:
+def _is_next_value(m: Machine, node: Node, old: Thing, new: Thing, scope: Scope) -> bool:
     """Whether a new array was computed from an old one, and has its shape."""
     if new.kind is not Kind.ARRAY or old.kind not in (Kind.ARRAY, *VAGUE):
         return new.name == TREE and old.cell in new.updates
     if old.cell in new.updates:
-        return True
+        is_array = old.kind is Kind.ARRAY or (old.cell is not None and old.cell.multiplied)
+        return is_array or not _has_inner_product(node.args[1], scope)
     # In a learning program `h = f.(W * h)` is a recurrent layer, which `gradient` may be given.
     if m.process.imported & m.models.differentiating or node.args[0].form is not Form.NAME:
         return False
     multiplied = old.cell is not None and old.cell.multiplied and old.cell.born != m.loops
     return multiplied and any(cell and cell.is_product for cell in (new.cell, *new.updates))
+
+
+def _has_inner_product(expression: Node, scope: Scope) -> bool:
+    """Whether it multiplies by `x'` from the left, which gives a number unless `x` is a matrix."""
+    for node in descendants(expression):
+        if node.form is Form.OPERATOR and node.text == "*":
+            for factor in node.args[:-1]:
+                while factor.form is Form.OPERATOR and factor.text == "*":
+                    factor = factor.args[-1]
+                if (turned := _transposed(factor)) is not None:
+                    known = scope.find(turned.text) if turned.form is Form.NAME else None
+                    if known is None or len(known.dims or ()) != 2:
+                        return True
+    return False
+
+
+def _transposed(node: Node) -> Node | None:
+    if node.form is Form.CALL and dotted_name(node.args[0]) in ("transpose", "adjoint"):
+        return node.args[-1]
+    return node.args[0] if node.form is Form.OPERATOR and node.text == "'" else None
 
 
 def _judge_fields(m: Machine, node: Node, old: Cell, new: Thing, loops: tuple[Loop, ...]) -> None:

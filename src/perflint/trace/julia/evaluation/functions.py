@@ -173,10 +173,11 @@ def call_function(m: Machine, function: Function, arguments: Arguments) -> Thing
     if m.declaring or not 0 < len(fresh) <= MOST_CANDIDATES or len(m.frames) > DEEPEST_CALL:
         m.steps += 0 if m.declaring else UNSEEN_STEPS * len(methods[:4])
         return unseen_call(m, arguments, may_store=True)
-    if len(fresh) == 1:
+    if len(methods) < MOST_CANDIDATES and len(fresh) == 1:
         return run(m, fresh[0], arguments)
-    # Only an unseen caller's types decide which of these runs, if any ever does.
-    with m.timeline.rarely() if m.tracing.job.partial else nullcontext():
+    # Types that we cannot see decide which of these runs, if any ever does.
+    is_guess = m.tracing.job.partial or len(methods) >= MOST_CANDIDATES
+    with m.timeline.rarely() if is_guess else nullcontext():
         return m.branch([partial(run, m, method, arguments) for method in fresh])
 
 

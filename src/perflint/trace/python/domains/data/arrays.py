@@ -52,6 +52,7 @@ KINDS = {name: kind for kind, name in TYPES.items() if kind is not DataKind.MEMO
 # Libraries run an operation on fewer elements than this on one thread.
 SMALL = 4096
 MAP_WIDTH = 65_536  # stands for the width of a convolution's output
+SAME_WIDTH = 0  # stands for that of a layer's input
 _ABOUT_COLUMNS = ("columns", "dtypes", "axes", "attrs", "T")
 
 

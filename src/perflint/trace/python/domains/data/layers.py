@@ -10,7 +10,7 @@ from perflint.core.values import UNKNOWN, Const, range_of
 from perflint.models.conventions import is_named
 from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import networks, tensors
-from perflint.trace.python.domains.data.arrays import MAP_WIDTH, Array
+from perflint.trace.python.domains.data.arrays import MAP_WIDTH, SAME_WIDTH, Array
 from perflint.trace.python.machine.objects import Call, Native, Obj, scalar
 from perflint.trace.python.semantics.arguments import Arguments
 from perflint.trace.python.semantics.externals import LibraryObject
@@ -48,8 +48,11 @@ def _width_of(name: str, arguments: Arguments, parts: list[Obj]) -> float:
         return range_of(scalar(arguments.value("out_features")))[1]
     if is_named("convolution", name.rpartition(".")[2]):
         return MAP_WIDTH
-    last = next((part for part in reversed(parts) if not _is_weightless(part)), None)
-    return math.inf if arguments.call.more_args else getattr(last, "width", math.inf)
+    if is_named("normalisation", name.rpartition(".")[2]):
+        return SAME_WIDTH
+    widths = (getattr(part, "width", math.inf) for part in parts[::-1] if not _is_weightless(part))
+    last = next((width for width in widths if width != SAME_WIDTH), math.inf)
+    return math.inf if arguments.call.more_args else last
 
 
 def _is_weightless(layer: Obj) -> bool:

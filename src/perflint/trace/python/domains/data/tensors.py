@@ -14,7 +14,14 @@ from perflint.core.spans import Span
 from perflint.core.values import Bounds, Const, OneOf, number_of, range_of
 from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import effort, networks, records
-from perflint.trace.python.domains.data.arrays import TYPES, Array, Device, Tape, arrays_in
+from perflint.trace.python.domains.data.arrays import (
+    SAME_WIDTH,
+    TYPES,
+    Array,
+    Device,
+    Tape,
+    arrays_in,
+)
 from perflint.trace.python.domains.data.autograd import Autograd
 from perflint.trace.python.domains.data.networks import Networks
 from perflint.trace.python.machine.objects import (
@@ -320,6 +327,8 @@ def run_network(vm: Interpreter, network: Obj, call: Call, forward: Callable[[],
     result.width = (
         returned.width if isinstance(returned, Array) else getattr(network, "width", math.inf)
     )
+    if result.width == SAME_WIDTH:
+        result.width = max((array.width for array in arrays_in(inputs)), default=math.inf)
     detached = returned.tape is None if isinstance(returned, Array) else _hides_graph(vm, network)
     if result.tape is None and process.own(Autograd).is_enabled:
         # Once something is frozen, only an optimiser shows which networks are not.

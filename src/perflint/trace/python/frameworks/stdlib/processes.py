@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 from perflint.core.arithmetic import calculate
 from perflint.core.command import Setting
@@ -51,6 +51,7 @@ if TYPE_CHECKING:
 @dataclass(slots=True)
 class _Started:
     throttled: dict[Span, list[Group]] = field(default_factory=dict)  # by the throttle's place
+    awaited: dict[Span, list[Group]] = field(default_factory=dict)  # by the call that makes them
 
 
 def multiply(vm: Interpreter, group: Group, arms: int, ended: Pass) -> None:
@@ -183,6 +184,8 @@ class Task(Object):
                 self._run_target(vm)
         if (slots := vm.state(Gates).take()) is not None:
             vm.state(Gates).slots[group] = slots
+        if _is_awaited_by_queue(vm, own or self.made.arg(1, "target"), call.span):
+            self.passes = _end_with_their_results(vm, group, self.passes)
         pile_up(vm, group, self.passes, self.arms)
         if not is_thread and _serves_requests(own or self.made.arg(1, "target"), group):
             children.take_turns_with_parent(vm, group)
@@ -215,6 +218,36 @@ class Task(Object):
 
     def parts(self) -> Iterable[Obj]:
         return self.made.everything()
+
+
+def _is_awaited_by_queue(vm: Interpreter, target: Obj, start: Span) -> bool:
+    """Whether a member ends by putting its result on a queue, which its starter then reads."""
+    function = underlying(target)
+    if function is None:
+        return False
+    nodes = list(queries.walk(function.node.body))
+    loops = (node for node in nodes if isinstance(node, syntax.For | syntax.While))
+    repeated = {id(node) for loop in loops for node in queries.walk(loop.body)}
+    puts = [node for node in nodes if queries.called_name(node) == "put"]
+    if not puts or not repeated.isdisjoint(map(id, puts)):
+        return False
+    reads = filter(_reads_a_queue, queries.walk(vm.frame.body))
+    return any(read.at[0] > start.line for read in reads)
+
+
+def _reads_a_queue(node: object) -> TypeGuard[syntax.Call]:
+    return isinstance(node, syntax.Call) and queries.called_name(node) == "get" and not node.args
+
+
+def _end_with_their_results(vm: Interpreter, group: Group, passes: list[Pass]) -> list[Pass]:
+    """The loops in which members pile up: those that do not wait for the results on each pass."""
+    earlier = vm.state(_Started).awaited.setdefault(group.span, [])
+    for each in earlier:
+        if each.place.calls != group.place.calls:
+            each.ends = min(each.ends or group.begins, group.begins)
+    earlier.append(group)
+    own = (each for each in passes if each.frame is vm.frame)
+    return [each for each in own if not any(map(_reads_a_queue, queries.walk(each.body)))]
 
 
 def _serves_requests(target: Obj, group: Group) -> bool:

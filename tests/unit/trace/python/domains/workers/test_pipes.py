@@ -44,3 +44,22 @@ def test_nor_are_those_of_a_library():
     (finding,) = check({"main.py": source}, machine(16))
     assert finding.advice.startswith("keep the 64 environments")
     assert finding.fixes == ()
+
+
+@pytest.mark.parametrize(("wait", "demands"), [("queue.get()", []), ("pass", [1500])])
+def test_workers_whose_results_are_read_from_a_queue_do_not_pile_up(wait, demands):
+    source = f"""
+    import multiprocessing as mp, elsewhere
+    def work(queue):
+        queue.put(elsewhere.play())
+    def collect():
+        queue = mp.Queue()
+        workers = [mp.Process(target=work, args=(queue,)) for _ in range(3)]
+        for worker in workers:
+            worker.start()
+        for _ in workers:
+            {wait}
+    for update in range(500):
+        collect()
+    """
+    assert [f.evidence.demand for f in check({"main.py": source}, machine(16))] == demands
