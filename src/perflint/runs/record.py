@@ -27,6 +27,7 @@ class Site:
     peak: int = 0
     last: int = 0
     gained: int = 0  # every rise, added up
+    visits: int = 0  # the times that samples found it after another line; 0 if not counted
     threads: int = 0  # that the process gained here
     gc_seconds: float = 0
     cpu: float = 0

@@ -32,20 +32,15 @@ class Space:
             self._layout(dict(zip(self._counts, values, strict=True))) for values in combinations
         ]
         fitting = [layout for layout in grid if layout and self.fits(layout)]
-        # The fullest come first, and then whichever is least like those already chosen.
+        # The likeliest comes first, and then whichever is least like those already chosen.
         full = min(self._run.cpus, max(map(self.demand, fitting), default=0)) / 2
         likely = [x for x in fitting if self.demand(x) >= full or self._is_step(x)]
-        chosen: list[Layout] = []
-        while likely and len(chosen) < max(2, most - len(others)):
-            best = (
-                min(likely, key=self._distance_from_fit)
-                if not chosen
-                else max(
-                    likely, key=lambda x: min(self._distance(x, other) for other in [(), *chosen])
-                )
+        likely = likely if len(fitting) > most else list(fitting)
+        chosen = sorted(likely, key=self._distance_from_fit)[:1]
+        while len(chosen) < min(max(2, most - len(others)), len(likely)):
+            chosen.append(
+                max(likely, key=lambda x: min(self._distance(x, y) for y in [(), *chosen]))
             )
-            chosen.append(best)
-            likely.remove(best)
         if fitting and (smallest := min(fitting, key=self.size)) not in chosen:
             chosen.append(smallest)
         return [*asked, *chosen[:2], *others, *chosen[2:]]

@@ -71,8 +71,9 @@ class Search(Generic[Layout]):
         affordable = self.bench.trials_left()
         self._reserved = 2 * (USUAL_PAIRS if affordable >= 4 * USUAL_PAIRS else FEWEST_PAIRS)
         # However small the budget, one layout is tried.
-        self._screen([*candidates[:1], self.baseline], reserve=0)
-        self._screen(candidates[1:])
+        self._screen(candidates[:1], reserve=0)
+        # The pairs will time the baseline anyway, so on a small budget it waits for them.
+        self._screen([*candidates[1:3], self.baseline, *candidates[3:]])
         for _ in range(CLIMBS if self.rates else 0):
             near = self.bench.neighbours(next(iter(self.ranked()), self.baseline))
             new = [x for x in near if x not in self.rates and x not in self.dropped]
@@ -111,9 +112,9 @@ class Search(Generic[Layout]):
         """The smallest of those that tie with the leader, or else with the command as it stands."""
         ranked = self.ranked()
         others = [layout for layout in ranked if layout != self.baseline]
-        if not others or self.baseline not in ranked:
+        if not others or self.baseline in self.dropped:
             return None
-        best, own = self.mean(others[0]), self.mean(self.baseline)
+        best, own = self.mean(others[0]), self.mean(self.baseline) if self.baseline in ranked else 0
         if best >= LEAST_GAIN * own:
             bar = max(best / math.sqrt(LEAST_GAIN), LEAST_GAIN * own)
             return min((x for x in others if self.mean(x) >= bar), key=self.bench.size)

@@ -134,8 +134,8 @@ class Tuner:
         return trial.rate
 
     def trials_left(self) -> float:
-        recent = [trial.seconds for trial in self.trials[-6:]]
-        return self._left / (1.05 * statistics.mean(recent) + 0.2)
+        recent = [trial.seconds for trial in self.trials[-5:]]
+        return self._left / (1.05 * statistics.median_low(recent) + 0.2)
 
     def neighbours(self, layout: Layout) -> Iterable[Layout]:
         return self._space.neighbours(layout)

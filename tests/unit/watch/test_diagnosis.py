@@ -162,6 +162,13 @@ def test_growth_before_the_first_step_is_loading(job):
     assert job.verdicts() == []
 
 
+@pytest.mark.parametrize(("visits", "codes"), [(1, []), (50, ["MEM008"])])
+def test_one_long_call_in_a_job_that_ended_well_is_a_load(job, visits, codes):
+    job.floors(job.main, lambda t: 10 * t)
+    job.run.exit_status, job.main.inside.sites = 0, holding(job, 1000, visits=visits)["sites"]
+    assert [code for code, *_ in job.verdicts()] == codes
+
+
 def test_growth_after_a_long_load(job):
     job.floors(job.main, lambda t: 2000 + 10 * max(t - 50, 0))
     assert [code for code, *_ in job.verdicts()] == ["MEM008"]

@@ -18,10 +18,10 @@ _MEASURES = ("held", "last", "gained", "threads", "gc_seconds", "cpu")
 
 
 class Site:
-    __slots__ = ("cpu", "gained", "gc_seconds", "last", "peak", "threads")
+    __slots__ = ("cpu", "gained", "gc_seconds", "last", "peak", "threads", "visits")
 
     def __init__(self) -> None:
-        self.gained = self.last = self.peak = self.threads = 0
+        self.gained = self.last = self.peak = self.threads = self.visits = 0
         self.gc_seconds = self.cpu = 0.0
 
 

@@ -7,7 +7,7 @@ import sys
 from . import trial
 from .patching import Call, Notes, after_import, safely, wrap
 from .processes import note_count, starting
-from .stacks import called_by_job, caller
+from .stacks import AGENT_FOLDER, called_by_job, caller
 from .state import clock, remember, state, thread_time
 
 TYPE_CHECKING = False
@@ -88,10 +88,16 @@ def _optimizer(module: Any) -> None:
 
 @after_import("torch._dynamo.eval_frame")
 def _compiler(module: Any) -> None:
-    """The compiler takes over every frame, and must never meet a trace's."""
+    """The compiler takes over every frame. It must meet no trace, and pass over the wrappers."""
 
     def before(_: Call) -> None:
         state.may_trace = False
+        rules = (
+            sys.modules.get("torch._dynamo.trace_rules") or sys.modules["torch._dynamo.skipfiles"]
+        )
+        if AGENT_FOLDER not in rules.SKIP_DIRS:
+            rules.SKIP_DIRS.append(AGENT_FOLDER)
+            rules._recompile_re()
 
     wrap(module.OptimizeContext, "__init__", before)
 

@@ -51,6 +51,7 @@ class Sampler:
         self._own_cpu = self._own_cpu_before = 0.0
         self._totals = {"cpu": 0.0, "kernel": 0.0, "gc_seconds": 0.0, "gc_longest": 0.0}
         self._collections = 0
+        self._stack: object = None
         self._stop = None
         self.resume()
         if forked:
@@ -131,6 +132,8 @@ class Sampler:
         anonymous, threads = self._memory.anonymous(), usage.thread_count()
         rise, site = anonymous - self._anonymous, self._ledger.site(key)
         self._ledger.move(site, rise)
+        site.visits += key[0] != self._stack
+        self._stack = key[0]
         site.cpu += cpu - self._cpu
         site.gc_seconds += seconds
         site.threads += max(0, threads - self._threads)

@@ -26,7 +26,9 @@ class Growth(NamedTuple):
 
 
 def growing(case: Case) -> dict[Process, Growth]:
-    found = ((process, _growth(process)) for process in case.run.processes)
+    ended_well = case.run.exit_status == 0
+    suspects = (p for p in case.run.processes if not (ended_well and _only_loaded(p.inside)))
+    found = ((process, _growth(process)) for process in suspects)
     return {process: growth for process, growth in found if growth is not None}
 
 
@@ -65,6 +67,15 @@ def check(case: Case, growths: Mapping[Process, Growth]) -> Iterator[Finding]:
             "or write results out as they come",
             assumptions=() if killed else ("the growth goes on; a bounded cache would stop",),
         )
+
+
+def _only_loaded(inside: Inside | None) -> bool:
+    """Whether its memory came from one long call, and not from steps."""
+    if inside is None or inside.first_step is not None:
+        return False
+    sites = [site for site in inside.sites if site.activity != "import"]
+    once = sum(site.peak for site in sites if 0 < site.visits <= 2)
+    return once > 0.8 * sum(site.peak for site in sites)
 
 
 def _growth(process: Process) -> Growth | None:
