@@ -3,6 +3,10 @@ source: torchtitan/config/job_config.py and manager.py; components/data/loader.p
 tested: "0.2.2 and 0.4.0"
 note: From 0.4 its Grain loader reads with threads, and starts no workers.
 programs:
-  - names: python -m torchtitan.train
+  - &train
+    names: python -m torchtitan.train
     config: --job.config_file
     loader: {key: [training.dataloader.num_workers, dataloader.num_workers]}
+  - <<: *train
+    names: python train.py
+    when: {job.config_file: "*"}

@@ -89,6 +89,11 @@ TRAINERS = [
         "DATALOADER: {NUM_WORKERS: N}",
         4 * 201,
     ),
+    (
+        "python titan/train.py --job.config_file c.yaml",
+        "training: {dataloader: {num_workers: N}}",
+        201,
+    ),
     ("lhotse prepare librispeech -j N in out", "", 200),
     ("fairseq-train data --distributed-world-size 64 --num-workers N", "", 8 * 201),
     ("torchrun --nproc-per-node 2 $(which fairseq-train) data --num-workers N", "", 2 * 201),

@@ -17,14 +17,15 @@ from perflint.trace.launch.containers.operators import as_ray_task
 from perflint.trace.launch.containers.templates import documents_in
 from perflint.trace.launch.launchers.handover import cleared, with_assignments
 
+_ADDRESS = "RAY_ADDRESS"
 # A host that is not known is most often this script's own, found with `hostname`.
 _NEAR = re.compile(r"(\w+://)?(localhost|127\.|0\.0\.0\.0|auto|\0|$)")
 
 
 def submit(options: Options, call: Call, process: Process) -> None:
     """A cluster on this machine is taken to have been started by this script, with its limits."""
-    address = options.word("--address") or call.variable("RAY_ADDRESS")
-    call = call.without("RAY_ADDRESS")
+    address = options.word("--address") or call.variable(_ADDRESS)
+    call = call.without(_ADDRESS)
     if address is None or _NEAR.match(address.outline):
         process.run(_entry_point(options, call, process))
         return

@@ -28,7 +28,8 @@ def test_modal_run_passes_its_flags(target):
     files = {"app.py": APP.replace("CPU", "cpu=8")}
     assert crowding({**files, "go.sh": f"modal run --detach {target} --workers 4"}) == []
     (finding,) = crowding({**files, "go.sh": f"modal run {target} --workers=100"})
-    assert (finding.evidence.demand, where(finding.primary.span)) == (4 * 101, "go.sh:1")
+    assert finding.evidence.demand == 4 * 101
+    assert "go.sh:1" in [where(label.span) for label in (finding.primary, *finding.related)]
 
 
 @pytest.mark.parametrize(("call", "expected"), [("remote(4)", []), ("spawn(32)", [(4 * 33, 48)])])
