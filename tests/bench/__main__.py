@@ -15,6 +15,7 @@ from bench import running
 from bench.measure import measure
 from bench.repositories import RepositoryRows, bare_parse, repositories, timed_out
 from bench.rivals import RIVALS, rival_command
+from bench.typing_pace import seconds_for_edits
 from bench.verdicts import at_least, at_most, compared, peak_memory
 from ecosystem.corpus import packages, pins
 
@@ -87,6 +88,15 @@ class Bench(RepositoryRows):
             two += self.check(folder, "--jobs", "2", cpus=2).wall_s
         if two:
             yield at_least("Cold on one core, against two (wall)", one, two, 1.5)
+
+    def row_editor(self):
+        folder = self.copy(packages(["yolov5"])["yolov5"], self.new_folder())
+        cold = self.check(folder).wall_s
+        medians = seconds_for_edits(folder, HARDWARE, self.new_folder())
+        for name, (shown, settled) in medians.items():
+            run = f"The server's answer to an edit of {name}, against cold (wall)"
+            yield at_most(run, shown, cold, 0.2)
+            yield "The same, until every job is traced again", *compared(settled, cold), "", None
 
     def row_file(self):
         scripts = sorted(packages(["cleanrl"])["cleanrl"].rglob("*.py"))

@@ -57,6 +57,7 @@ class Project:
         self.files = Files(self.root, blobs=blobs, listing=targets.listing)
         self._results = Results(self.files)
         self._pool: Pool | None = None
+        self._contexts: dict[frozenset[str], set[str]] = {}
         self.postponing: Postponing | None = None
         self._setups: dict[str | None, list[Setup]] = {}
 
@@ -72,7 +73,10 @@ class Project:
         ignored = dict.fromkeys(self._included(self._targets.ignored), unchecked.IGNORED)
         if not targets:
             return Analysis([], ignored, set(), set())
-        roles: dict[str, SurveyRole] = dict.fromkeys(self._context(targets, named), "context")
+        # It rests on the other files alone, which no overlay changes.
+        if (key := frozenset(targets)) not in self._contexts:
+            self._contexts[key] = self._context(targets, named)
+        roles: dict[str, SurveyRole] = dict.fromkeys(self._contexts[key], "context")
         roles |= {path: "named" if path in named else "found" for path in named | found}
         surveyed = self.run([Task(Root(roles[path], path)) for path in sorted(roles)])
         surveys = {task.root.path: outcome.survey for task, outcome in surveyed}

@@ -17,6 +17,7 @@ from perflint.project.discovery import ancestors, project_root
 from perflint.project.disk import is_within
 from perflint.project.files import Files
 from perflint.project.pins import is_pin_file
+from perflint.report.redact import redacted
 from perflint.report.view import View
 from perflint.settings import SETTINGS_FILES, load_settings
 
@@ -39,6 +40,7 @@ class Result(NamedTuple):
     """It holds its own texts, so it can be read while the next one is worked out."""
 
     view: View
+    findings: list[Finding]  # masked, and unlike the view's not folded: each has its own lines
     tallies: list[Tally]
     buffers: Buffers  # as they were analysed
     unreadable: Mapping[str, str]  # buffers for which an older text stood in, and why
@@ -103,8 +105,12 @@ class Checker:
             return None
         self._session.set_unsaved(result.buffers)
         self._is_overtaken = is_overtaken
+
+        def is_it(other: Finding) -> bool:
+            return (other.code, other.primary.span) == (finding.code, finding.primary.span)
+
         try:
-            return self._session.fix(unsafe, only=lambda other: other == finding)
+            return self._session.fix(unsafe, only=is_it)
         except _Overtaken:
             return None
         finally:
@@ -161,8 +167,11 @@ class Checker:
             return marked[path] if path in marked else _saved(path)
 
         view = View(replace(report, findings=findings, text=text))
+        shown = [redacted(finding, view.sources) for finding in findings]
         tallies = [tally for plan in plans for tally in plan.tallies]
-        return Result(view, tallies, texts, dict(self._unreadable), not self._postponing.waiting)
+        return Result(
+            view, shown, tallies, texts, dict(self._unreadable), not self._postponing.waiting
+        )
 
     def _own_files(self, buffers: Buffers) -> set[str]:
         """The settings, profiles, models, baselines and pins that there are, or may come to be."""

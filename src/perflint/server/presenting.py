@@ -42,7 +42,7 @@ class Presenter:
     def diagnostics(self) -> dict[str, list[types.Diagnostic]]:
         """A finding shows at the place to edit, and once in each other open file that it marks."""
         by_path: dict[str, list[types.Diagnostic]] = {path: [] for path in self.buffers}
-        for finding in self.result.view.findings:
+        for finding in self.result.findings:
             marked = {label.span.path: label for label in reversed(_labels(finding))}
             for path, label in marked.items():
                 is_shown = label == finding.primary or path in self.buffers
@@ -73,7 +73,7 @@ class Presenter:
 
     def findings_at(self, path: str, at: types.Range) -> Iterator[tuple[int, Label]]:
         """The number of each finding that marks a range, with that mark."""
-        for number, finding in enumerate(self.result.view.findings):
+        for number, finding in enumerate(self.result.findings):
             for label in _labels(finding):
                 place = self.places.range(label.span) if label.span.path == path else None
                 if place and touches(place, at):
@@ -84,7 +84,7 @@ class Presenter:
         found = list(self.findings_at(path, types.Range(at, at)))
         if not found:
             return None
-        text = "\n\n---\n\n".join(_explained(self.result.view.findings[n]) for n, _ in found)
+        text = "\n\n---\n\n".join(_explained(self.result.findings[n]) for n, _ in found)
         content = types.MarkupContent(types.MarkupKind.Markdown, text)
         return types.Hover(content, self.places.range(found[0][1].span))
 

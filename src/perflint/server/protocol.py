@@ -175,7 +175,7 @@ def _answer_requests(server: Server) -> None:
         lines = types.Range(types.Position(first, 0), types.Position(last, MOST_BYTES))
         offered = []
         for number, label in list(presenter.findings_at(path, lines)):
-            finding = presenter.result.view.findings[number]
+            finding = presenter.result.findings[number]
             outcome = await schedule.fix(presenter.result, number, PATIENCE_S)
             offered.append(fix_action(presenter, finding, label, outcome))
             offered.append(silence_action(presenter, finding, label))

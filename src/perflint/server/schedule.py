@@ -85,7 +85,7 @@ class Schedule:
         """The confirmed fix of a finding. One that takes too long is there at the next asking."""
         if result is not self._latest or not result.is_final:
             return None
-        if not result.view.report.findings[number].fixes:
+        if not result.findings[number].fixes:
             return None
         if number not in self._fixes:
             self._fixes[number] = self._spawn(self._confirm(result, number))
@@ -166,7 +166,7 @@ class Schedule:
             await asyncio.sleep(PAUSE_S)
 
     async def _confirm(self, result: Result, number: int) -> Outcome | None:
-        finding = result.view.report.findings[number]
+        finding = result.findings[number]
         unsafe = not any(fix.safe for fix in finding.fixes)
         async with self._turn:
             try:

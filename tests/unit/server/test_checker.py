@@ -23,7 +23,7 @@ def check(monkeypatch):
         """The threads that the hints show, those of the findings, and whether jobs wait."""
         result = checker.check({os.path.abspath(f"{n}.py"): text for n, text in texts.items()})
         hints = {t.text.split()[0] for t in result.tallies if name_of(t.span.path) == "shared.py"}
-        found = [finding.evidence.demand for finding in result.view.findings]
+        found = [finding.evidence.demand for finding in result.findings]
         return sorted(map(int, hints)), found, result.is_final
 
     yield checked
@@ -52,8 +52,23 @@ def test_a_fix_gives_way_to_an_edit(monkeypatch):
     monkeypatch.chdir(project({"a.py": "import torch\ntorch.set_num_threads(50)\n"}))
     checker = Checker(Options(("aws-c7a.8xlarge",), None, 1, lambda report, _: report.findings))
     result = checker.check({os.path.abspath("a.py"): "import torch\ntorch.set_num_threads(60)\n"})
-    [finding] = result.view.report.findings
+    [finding] = result.findings
     assert checker.fix(result, finding, True, is_overtaken=lambda: True) is None
     [change] = checker.fix(result, finding, True, is_overtaken=lambda: False).changes
     assert change.new_text.endswith("(32)\n")
     checker.close()
+
+
+def test_findings_that_a_report_folds_keep_their_own_lines(monkeypatch):
+    launches = {"x.sh": "python a.py --n 60", "y.sh": "python a.py --n 70"}
+    source = (
+        "import argparse\nfrom torch.utils.data import DataLoader\n"
+        "parser = argparse.ArgumentParser()\nparser.add_argument('--n', type=int)\n"
+        "for batch in DataLoader(range(9000), num_workers=parser.parse_args().n):\n    pass\n"
+    )
+    monkeypatch.chdir(project({"a.py": source, **launches}))
+    checker = Checker(Options(("aws-c7a.8xlarge",), None, 1, lambda report, _: report.findings))
+    result = checker.check({os.path.abspath("a.py"): source})
+    checker.close()
+    assert len(result.view.findings) == 1
+    assert [name_of(finding.primary.span.path) for finding in result.findings] == list(launches)
