@@ -122,7 +122,7 @@ def _for_written(change: Change, amount: Amount, knobs: list[Knob], files: Files
         if is_shared or screened(options, files).objection:
             name, span = setting.name, sites[0] if sites else span
             options = [] if is_shared else options
-        if is_shared:
+        if is_shared and origin.traits & CPU_COUNTS:  # there is no flag to keep in force
             options += written_at(sites, rewritten(sites, amount, as_text, files))
         options += written_at(sites, _bounded(sites, amount, as_text, files))
     elif origin.span is None and origin.parents:

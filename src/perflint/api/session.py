@@ -123,10 +123,11 @@ class Session:
         finally:
             for project in self._projects:
                 project.postponing = None
-        read = {
-            path for _, analysis in analyses for path in (*analysis.files_read, *analysis.skipped)
-        }
-        return self._report(analyses), _plans(analyses), read
+        return self._report(analyses), _plans(analyses), _inputs(analyses)
+
+    def inputs(self) -> set[str]:
+        """The files that a check rests on."""
+        return _inputs(self._analyse())
 
     def plan(self) -> PlanReport:
         analyses = self._analyse("plans")
@@ -241,6 +242,10 @@ def _with_machines_in_order(finding: Finding) -> Finding:
 
 def _order(finding: Finding) -> tuple[object, ...]:
     return finding.primary.span, finding.code, -finding.severity, finding.message, finding.related
+
+
+def _inputs(analyses: _Analyses) -> set[str]:
+    return {path for _, analysis in analyses for path in (*analysis.files_read, *analysis.skipped)}
 
 
 def _skipped(analyses: _Analyses) -> list[Skipped]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from perflint.api import Session
 from perflint.cli import terminal
 from perflint.cli.baselines import Baselines
+from perflint.cli.output_files import refuse_source
 from perflint.core.finding import Finding, Severity
 from perflint.core.report import Report
 from perflint.project.disk import is_within
@@ -54,6 +55,9 @@ def run(request: Request) -> int:
     fixed, all_written, outcome = 0, True, None
     with terminal.progress() as progress, _session(request, progress) as session:
         found = session.check()
+        for output in filter(None, (request.output_file, request.sarif_file)):
+            if os.path.isfile(output):
+                refuse_source(output, session.inputs())
         if request.fix or request.diff:
             new = set(_new_findings(found, request, session))
             outcome = session.fix(request.unsafe_fixes, only=new.__contains__)

@@ -49,7 +49,7 @@ def refuse_source(path: str, inputs: Iterable[str] = ()) -> None:
     if not os.path.isfile(path) or is_device(path):
         return
     was_read = any(os.path.exists(other) and os.path.samefile(path, other) for other in inputs)
-    if was_read or not _holds_output(os.path.realpath(path)):
+    if not _holds_output(os.path.realpath(path), was_read):
         raise PerflintError(
             f"{path} is not a report, and writing one there would destroy it; name another file"
         )
@@ -79,7 +79,7 @@ def write_private(path: str, data: bytes) -> None:
         raise PerflintError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _holds_output(path: str) -> bool:
+def _holds_output(path: str, was_read: bool) -> bool:
     from perflint.project.kinds import SHELL_SUFFIXES, Kind, kind_of
 
     name, kind = os.path.basename(path), kind_of(path)
@@ -95,7 +95,7 @@ def _holds_output(path: str) -> bool:
         return False
     if head.strip() in (b"", b"[]", b"{}") or _OWN_START.match(head) or _OWN_END.search(tail):
         return True
-    if os.stat(path).st_nlink > 1:  # its other name may be a source's
+    if was_read or os.stat(path).st_nlink > 1:  # its other name may be a source's
         return False
     if suffix == ".json":
         return not head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[", b"/", b"\xff"))

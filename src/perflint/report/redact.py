@@ -25,6 +25,7 @@ _PATH_FIELDS = ("path", "entry")
 _JOB_NAME = re.compile(r"[a-z]+(?:[-_ /][a-z]+)*(?:[-_ ]?\d{1,3})?")  # it tells a file's jobs apart
 _CHUNK = re.compile(r"[^\s(\[{`\"']\S*")
 _NAMED = re.compile(r"(?:--?[A-Za-z][\w.-]*(?:=|$)|[+~]*[A-Za-z_][\w.]*=(?!=|$)|\$\{?\w+\}?$)")
+_CAPITALISED = re.compile(r"(?:[A-Z][a-z]{2,}){2,3}")
 _CALL = re.compile(r"[A-Za-z_][\w.!]*\(")
 _PATH = re.compile(r"[\w.*{}~-]*(?:/[\w.*{}-]*)+|[\w*{}-]+(?:\.\w+)*\.[a-z]\w{0,11}")
 
@@ -124,7 +125,9 @@ class _Prose:
         if self._is_error:
             return False not in seen
         # A finding about data has to say which, though the data lies on another machine.
-        return all(seen) or bool(_PATH.fullmatch(value) and is_plain_name(value))
+        is_file = "/" in value and "." in os.path.basename(value)
+        spelt = _CAPITALISED.sub("", value) if is_file else value
+        return all(seen) or bool(_PATH.fullmatch(value) and is_plain_name(spelt))
 
 
 def _is_public(word: str) -> bool:

@@ -33,7 +33,7 @@ PPO("MlpPolicy", make_vec_env("Ant-v4", n_envs=40, vec_env_cls=SubprocVecEnv)).l
             {"run.sh": "torchrun --nproc-per-node 16 a.py", "a.py": RANK},
             "give the job at least 16 CPUs, since its 16 ranks are part of the experiment",
         ),
-        ({"a.py": ENVIRONMENTS}, "since its 40 workers are part of the experiment"),
+        ({"a.py": ENVIRONMENTS}, "or give the job at least 40 CPUs"),
     ],
 )
 def test_a_count_that_defines_the_work_is_never_lowered(files, advice):

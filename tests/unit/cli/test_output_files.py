@@ -33,6 +33,12 @@ def test_a_users_file_is_not_overwritten(flag, name, text):
     assert f"{name} is not a report" in err
 
 
+def test_nor_a_plain_text_that_a_job_reads():
+    write(".", {"run.sh": "xargs -a seeds.txt -P 2 -n 1 python train.py\n", "seeds.txt": "1 2\n"})
+    assert perflint("check", "-o", "seeds.txt").status == 2
+    assert Path("seeds.txt").read_text() == "1 2\n"
+
+
 @pytest.mark.parametrize("link", [os.symlink, os.link])
 def test_nor_through_a_link_or_before_fixes(link):
     link("train.py", "report.txt")

@@ -120,7 +120,7 @@ def test_a_transpose_opens_no_string_in_julia():
         ("- {name: OMP_NUM_THREADS, value: many}", "data"),
         ('np.load("data/x.npy", mmap_mode="r")', "python"),
         ("X=np.zeros(N); sorted(rows, key=len)", "python"),
-        ('parser.add_argument("-J", "--workers", default=8)', "python"),
+        ('parser.add_argument("-J", "--workers", default=8, help="loader workers")', "python"),
         ('for v in ["MKL_NUM_THREADS", "OMP_NUM_THREADS"]:', "python"),
         ("ds = Wav2Vec2ForSequenceClassification.from_pretrained(name)", "python"),
         ('pass mmap_mode="r", or set WORKERS=3, then `OMP_NUM_THREADS=2`', "prose"),

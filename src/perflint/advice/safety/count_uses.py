@@ -68,14 +68,17 @@ class _Uses:
 
     def _follow_key(self, name: str, given_at: Span) -> None:
         """A variable of the environment, a flag, a key or an attribute, in any file."""
-        if (key := _key(name)) in self._keys:
+        is_short, key = bool(re.fullmatch(r"-\w", name)), _key(name) or "?"
+        if (name if is_short else key) in self._keys:
             return
-        self._keys.add(key)
+        self._keys.add(name if is_short else key)
         if len(self._keys) > MOST_NAMES:
             raise Objection("the count is passed on too often to be followed", given_at)
         check_nproc(key, self._edited, self._paths, self._files)
         reads = 0
-        for source in mentioning(key, self._paths, self._files):
+        if is_short:  # its letter is in every file
+            reads = self._follow_short_flag(name)
+        for source in () if is_short else mentioning(key, self._paths, self._files):
             if source.language is not Language.PYTHON:
                 reads += self._read_in_text(source, key)
             elif names := names_of(source.path, self._files):
@@ -84,6 +87,19 @@ class _Uses:
             self._follow_key(field, given_at)
         elif not (reads or self._is_a_size(key) or self._is_site(given_at)):
             raise Objection(f"the count also goes to `{name}`, whose use is not known", given_at)
+
+    def _follow_short_flag(self, flag: str) -> int:
+        declared = 0
+        for source in mentioning(flag, self._paths, self._files):
+            is_python = source.language is Language.PYTHON
+            names = names_of(source.path, self._files) if is_python else None
+            for node in names.nodes if names else ():
+                if _DECLARES_FLAG.fullmatch(queries.called_name(node)) and flag[1] in _spellings(
+                    node
+                ):
+                    declared += 1
+                    self._follow_key(_spellings(node)[0], source.line_span(node.at[0]))
+        return declared
 
     def _field_for(self, variable: str) -> str:
         """A settings class reads `APP_THREADS` into the field `threads`."""
@@ -139,9 +155,14 @@ class _Uses:
         return bool(reads)
 
     def _read_in_python(self, names: Names, key: str) -> int:
-        reads = []
+        reads, aliases = [], 0
         for node in names.nodes:
-            if isinstance(node, syntax.Parameter) and node.name == key:
+            if _DECLARES_FLAG.fullmatch(queries.called_name(node)):
+                kept, *others = _spellings(node)
+                if key != kept and key in others:
+                    aliases += 1
+                    self._follow_key(kept, names.span(node))
+            elif isinstance(node, syntax.Parameter) and node.name == key:
                 reads += names.variable(key, node).reads
             elif isinstance(node, syntax.ImportFrom):
                 bound = (alias for name, alias in node.names if name in (key, "*"))
@@ -150,7 +171,7 @@ class _Uses:
                 reads.append(node)
         for read in reads:
             self._use(names, read)
-        return len(reads)
+        return len(reads) + aliases
 
     def _follow_variable(self, names: Names, variable: Variable, given_at: Span) -> None:
         if id(variable) in self._seen:
@@ -204,10 +225,7 @@ class _Uses:
         if parameter := parameter_for(names, call, argument):
             self._follow_variable(names, names.variable(parameter.name, parameter), span)
         elif _DECLARES_FLAG.fullmatch(called):
-            spelt = [getattr(part, "value", "") for part in call.args]
-            spelt = sorted((word for word in spelt if isinstance(word, str)), key=_is_long_flag)
-            chosen = getattr(dict(call.keywords).get("dest"), "value", None)
-            self._follow_key(chosen or (spelt or ["?"])[0], span)
+            self._follow_key(_spellings(call)[0], span)
         elif called in _CONVERTS + _LOOKS_UP or called in ("Option", "Argument"):
             self._climb(names, call)
         elif self._is_site(span) or called in _REPORTS or is_named("sized_by_a_count", called):
@@ -218,8 +236,16 @@ class _Uses:
             raise Objection("the count is also used", span)
 
 
-def _is_long_flag(word: str) -> bool:
-    return not word.startswith("--")  # so that the long spelling sorts first
+def _spellings(declaration: syntax.Call) -> list[str]:
+    """The keys of a flag. The first is the one under which its value is kept."""
+    given = (dict(declaration.keywords).get("dest"), *declaration.args)
+    words = [part.value for part in given if isinstance(part, syntax.Literal)]
+    spelt = sorted((word for word in words if isinstance(word, str)), key=_is_short_flag)
+    return [*map(_key, spelt), "?"]
+
+
+def _is_short_flag(word: str) -> bool:
+    return word.startswith("-") and not word.startswith("--")
 
 
 def _reads_key(node: Any, key: str) -> bool:

@@ -70,5 +70,7 @@ def _in_token(token: re.Match[str], public: Public, within: Range) -> Iterator[R
         yield from literals.command(start, end)
     elif given and given["name"] and is_secret_name(given["name"]) and given["name"] != "key":
         yield start, end
+    elif given and given["name"] == "help":
+        yield from literals.comment(start, end)
     elif token["string"]:
         yield from literals.phrase(start, end, (given and given["flag"]) or "")

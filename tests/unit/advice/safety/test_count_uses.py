@@ -55,6 +55,13 @@ def test_a_key_that_another_refers_to_stays(other, edited):
     assert edit_of({"train.py": FROM_CONFIG, "a.yaml": f"workers: 64\n{other}"})[0] == edited
 
 
+@pytest.mark.parametrize("flag", ["-j 64", "--workers=64"])
+def test_a_flag_is_followed_under_any_of_its_spellings(flag):
+    script = {"run.sh": f"python train.py {flag}\n"}
+    assert edit_of({"train.py": LOADER, **script}) == ("run.sh", "7")
+    assert edit_of({"train.py": f"{LOADER}range(args.workers)\n", **script})[0] == "train.py"
+
+
 def test_the_advice_names_the_place_that_is_edited():
     script = "N=64\npython train.py --workers $N --shards $N\n"
     (finding,) = check({"train.py": LOADER, "run.sh": script})
