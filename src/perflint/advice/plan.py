@@ -56,6 +56,7 @@ class Plan(NamedTuple):
     requests: tuple[Request, ...]
     remarks: tuple[Remark, ...]  # unlike the notes, they leave it true that the job fits
     tallies: tuple[Tally, ...]
+    guesses: tuple[Gap, ...]  # from names, where they may hide a finding
 
     @property
     def complete(self) -> bool:
@@ -72,13 +73,14 @@ def plan(job: Job, files: Files) -> Plan:
     values = [knob.value for knob in solution.demand.knobs()]
     asked = tuple(requests(solution, complete=incomplete(job) is None))
     remarks = [*clamped_counts(root), *(remark for entry in asked for remark in entry.remarks)]
+    gaps = [*gaps_of(job), *_unknown_sizes(root)]
     return Plan(
         entry=job.entry,
         name=job.name,
         cpu=_cpu(solution),
         memory=_memory(solution),
         tree=outline(root),
-        unresolved=tuple(dict.fromkeys([*gaps_of(job), *_unknown_sizes(root)])),
+        unresolved=tuple(dict.fromkeys(gap for gap in gaps if not gap.is_guess)),
         recommended=tuple({entry[:4]: entry for entry in recommended}.values()),
         assumptions=assumptions(root, values),
         notes=tuple(_notes(solution)),
@@ -91,6 +93,7 @@ def plan(job: Job, files: Files) -> Plan:
         requests=asked,
         remarks=tuple(dict.fromkeys(remarks)),
         tallies=tuple(dict.fromkeys(tallies(solution.demand))),
+        guesses=tuple(gap for gap in gaps if gap.is_guess),
     )
 
 

@@ -121,6 +121,7 @@ class Gap(NamedTuple):
     reason: str
     hint: str = ""  # the setting or declaration that would resolve it
     cause: Cause = Cause.PROGRAM
+    is_guess: bool = False  # a name stood in for what was not followed, and may hide a finding
 
 
 @dataclass(slots=True, eq=False)

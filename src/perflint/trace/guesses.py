@@ -11,4 +11,4 @@ from perflint.trace.context import Tracing
 def note_guess(tracing: Tracing, convention: str, name: str, span: Span | None) -> None:
     if tracing.jobs:
         reason = f"from its name, `{name}` is taken for {conventions()[convention].means}"
-        tracing.job.note(Gap(span, reason, "", Cause.ASIDE))
+        tracing.job.note(Gap(span, reason, "", Cause.ASIDE, is_guess=True))

@@ -54,7 +54,7 @@ def test_a_pattern_fits_its_examples():
 
 def test_the_source_uses_every_convention_and_no_other():
     text = "".join(path.read_text() for path in SOURCE.rglob("*.py"))
-    asked = re.findall(r'(?:is_named|without)\(\s*"(\w+)"|calls_a\([\w.]+, "(\w+)"', text)
+    asked = re.findall(r'(?<!\.)(?:is_named|without)\(\s*"(\w+)"|calls_a\([\w.]+, "(\w+)"', text)
     assert {"".join(pair) for pair in asked} <= conventions().keys()
     assert [name for name in conventions() if f'"{name}"' not in text] == []
 

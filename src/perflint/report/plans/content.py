@@ -85,10 +85,11 @@ def items(plan: Plan) -> Iterator[Item]:
     for finding in plan.memory_findings:
         text = f"{finding.message}; {finding.advice}"
         yield Item(finding.code, "yellow", placed(finding.primary.span, text))
-    for gap in plan.unresolved[:MOST_GAPS]:
-        yield Item("unknown", "yellow", placed(gap.span, incomplete.spelt(gap)))
-    if (more := len(plan.unresolved) - MOST_GAPS) > 0:
-        yield Item("unknown", "yellow", f"{more} more; --output-format json lists them")
+    for title, gaps in (("unknown", plan.unresolved), ("guess", plan.guesses)):
+        for gap in gaps[:MOST_GAPS]:
+            yield Item(title, "yellow", placed(gap.span, incomplete.spelt(gap)))
+        if (more := len(gaps) - MOST_GAPS) > 0:
+            yield Item(title, "yellow", f"{more} more; --output-format json lists them")
     yield from (Item("assumed", "yellow", assumption) for assumption in plan.assumptions)
     yield from (Item("note", "cyan", note) for note in notes(plan))
     if plan.complete and not (plan.recommended or plan.notes or plan.memory_findings):

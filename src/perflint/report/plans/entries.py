@@ -44,6 +44,7 @@ def _plan(plan: Plan) -> dict[str, Any]:
             {"code": finding.code, "advice": finding.advice, **_place(finding.primary.span)}
             for finding in plan.memory_findings
         ],
+        "guesses": [{"reason": gap.reason, **_place(gap.span)} for gap in plan.guesses],
         "assumptions": list(plan.assumptions),
         "notes": notes(plan),
         "requests": list(map(_request, plan.requests)),

@@ -9,6 +9,7 @@ from dataclasses import replace
 from perflint.core.arithmetic import calculate
 from perflint.core.data import Data, DataKind
 from perflint.core.events import BuildObjects, Loop, LoopKind
+from perflint.core.long_loops import LONG_LOOP
 from perflint.core.spans import Span
 from perflint.core.values import NOWHERE, UNKNOWN, Bounds, Const, Value, at_least, range_of
 from perflint.trace.julia.domains import guards, heap, platform, threads
@@ -41,7 +42,6 @@ from perflint.trace.julia.parsing.syntax import (
     rebound_in,
 )
 
-MANY_PASSES = 100
 MOST_CHUNKS = 1000
 _BRIEF_TASKS = 10_000  # so many tasks must each be brief, whatever they do
 _KINDS = {
@@ -242,7 +242,7 @@ def _classify_outer_loop(m: Machine, collection: Thing) -> None:
         mark_epochs(m, len(m.loops))
     elif collection.passes in PIECES and outer not in collection.shape_varies:
         state.sweeps = True
-        if state.counts and at_least(outer.trips) < MANY_PASSES:
+        if state.counts and at_least(outer.trips) < LONG_LOOP:
             mark_epochs(m, len(m.loops))
 
 
@@ -261,9 +261,7 @@ def _is_share_of(collection: Thing, outer: Loop, state: Pass) -> bool:
 
 def mark_epochs(m: Machine, count: int) -> None:
     """The outermost `count` loops each hold a whole pass over the data."""
-    for loop in m.loops[m.timeline.place.rare_within : count]:
-        if loop.kind is LoopKind.PLAIN:
-            loop.kind = LoopKind.EPOCHS
+    for loop in m.timeline.mark_epochs(count):
         m.passes[loop].holds_epochs |= loop is not m.loops[count - 1]
 
 

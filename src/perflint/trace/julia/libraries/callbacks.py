@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from perflint.core.events import LoopKind
+from perflint.core.long_loops import LONG_LOOP
 from perflint.core.values import UNKNOWN, range_of
 from perflint.models.julia import Call
 from perflint.trace.julia.domains import heap
@@ -141,7 +142,7 @@ def differentiate(
         # Steps inside a loop that only repeats them: the inner loop visits the batches.
         if len(m.loops) > 1 and m.passes[m.loops[-2]].counts:
             control.mark_epochs(m, len(m.loops) - 1)
-        if range_of(m.loops[-1].trips)[1] >= control.MANY_PASSES:
+        if range_of(m.loops[-1].trips)[1] >= LONG_LOOP:
             m.loops[-1].kind = LoopKind.BATCHES
         m.passes[m.loops[-1]].heavy = True
     for loop in m.loops:

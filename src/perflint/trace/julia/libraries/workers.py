@@ -45,8 +45,8 @@ from perflint.trace.julia.machine.state import Machine
 from perflint.trace.julia.parsing.command_line import Options, parse_options
 from perflint.trace.julia.parsing.syntax import Form, Node
 from perflint.trace.threads import Loaded
+from perflint.trace.world_size import world_size
 
-_WORLD_SIZES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_NTASKS")
 _ONE_BLAS_THREAD = Const(1, Origin(None, "Distributed's limit on its workers", Basis.DEFAULT))
 
 
@@ -172,9 +172,8 @@ def _mpi_rank(m: Machine, arguments: Arguments) -> Thing:
 
 def _mpi_size(m: Machine, arguments: Arguments) -> Thing:
     whole = arguments.at(0).name.endswith("COMM_WORLD")
-    known = (m.process.started.env.variables.get(name) for name in _WORLD_SIZES)
-    size = next(filter(None, known), None) if whole else None
-    return Thing(Kind.NUMBER, expressions.as_number(size.value) if size else UNKNOWN)
+    size = world_size(m.process.started.env) if whole else None
+    return Thing(Kind.NUMBER, expressions.as_number(size) if size else UNKNOWN)
 
 
 def _rmprocs(m: Machine, arguments: Arguments) -> Thing:

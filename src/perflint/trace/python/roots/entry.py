@@ -41,6 +41,7 @@ from perflint.trace.python.roots import scripts, unreached
 from perflint.trace.python.roots.assembly import new_interpreter
 from perflint.trace.python.semantics.containers import Dictionary, exact_items
 from perflint.trace.timeline import Timeline
+from perflint.trace.world_size import world_size
 
 PROGRAM_STEPS = 60_000
 START_STEPS = 100  # what starting an interpreter costs
@@ -117,11 +118,8 @@ def _has_ranks(body: Body) -> bool:
 def _interpreter(path: str, command: Command, timeline: Timeline, tracing: Tracing) -> Interpreter:
     vm = new_interpreter(tracing, command, timeline, path, min(PROGRAM_STEPS, tracing.steps_left))
     vm.importer.start_at(os.path.dirname(path))
-    for name in ("WORLD_SIZE", "SLURM_NTASKS", "OMPI_COMM_WORLD_SIZE"):
-        if name in command.env.variables:
-            size = command.env.variables[name].value
-            vm.process.ranks = Const(n, size.origin) if (n := number_of(size)) else size
-            break
+    if (size := world_size(command.env)) is not None:
+        vm.process.ranks = Const(n, size.origin) if (n := number_of(size)) else size
     return vm
 
 
