@@ -19,9 +19,9 @@ workers:
   other_neighbours: [env, envs, rollout, episodes, timesteps, scaling, url, api, endpoint]
 # The ends of keys that give the ranks on a node, where no launcher starts the program.
 ranks: [nproc_per_node, trainer.devices, trainer.gpus, fabric.devices, distributed_world_size]
-# These do so only if the job's modules start ranks themselves.
+# These do so only on the line of an unknown command, or if the job's modules start ranks themselves.
 own_ranks: [num_gpus, ngpus, n_gpus, ngpu, n_gpu, num_gpu, gpus, devices, num_devices, gpus_per_node,
-            ngpus_per_node, num_gpus_per_node, num_proc_per_node]
+            ngpus_per_node, num_gpus_per_node, num_proc_per_node, num_processes]
 # The project's code gets a stated value when it reads a key with such a word from an unknown object.
 counts: [workers, worker, nworkers, numworkers, nworker, jobs, njobs, threads, nthreads, nthread, proc, procs,
          nproc, nprocs, processes, cpus, ncpus, cores, ncores, gpus, ngpus, devices]

@@ -72,7 +72,7 @@ def stated_page() -> str:
         "It is not, beside a key with": workers.other_neighbours,
         "Sections whose workers are something else": workers.other_sections,
         "Keys that give the ranks": names.ranks,
-        "The same, if the job's modules start ranks": names.own_ranks,
+        "The same, on the line of an unknown command or if the job's modules start ranks": names.own_ranks,
         "Words of the keys that are filled in when the code reads them": names.counts,
         "Keys that name the files which a config extends": configs.inherits,
         "Words of a flag that names a config": configs.flags,

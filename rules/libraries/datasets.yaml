@@ -33,6 +33,7 @@ calls:
       child_threads: {tokenizers: 1}
       runs: {arg: function, per: task, given: {arg: example}, keywords: {arg: fn_kwargs, own: true}}
   - names: [datasets.Dataset.__getitem__]
+    reads_sample: true
     calls: {arg: transform}
     returns: *itself
   - names: [datasets.Dataset.with_format, datasets.Dataset.*_column*, datasets.Dataset.train_test_split, datasets.Dataset.sort, datasets.Dataset.flatten*, datasets.Dataset.cast, datasets.Dataset.select, datasets.Dataset.shard, datasets.Dataset.take, datasets.Dataset.skip, datasets.Dataset.to_iterable_dataset]

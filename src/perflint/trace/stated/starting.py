@@ -13,7 +13,7 @@ from perflint.core.values import Basis, Const, Origin, Value, at_least, number_o
 from perflint.models.stated import stated_names
 from perflint.trace.context import Tracing
 from perflint.trace.stated import meaning
-from perflint.trace.stated.given import Given
+from perflint.trace.stated.given import Given, flags_of
 from perflint.trace.threads import Loaded, native_pool
 from perflint.trace.timeline import Timeline
 
@@ -60,7 +60,10 @@ def stand_in(
     given: Given, command: Command, span: Span, in_rank: bool, timeline: Timeline, tracing: Tracing
 ) -> None:
     """Stand in for a whole training program that is not in the project."""
-    count = None if in_rank else meaning.ranks(given, stated_names().ranks, command.resources)
+    names, count = stated_names(), None
+    if not in_rank:
+        count = meaning.ranks(given, names.ranks, command.resources)
+        count = count or meaning.ranks(flags_of(command), names.own_ranks, command.resources)
     group = ranks_group(count, span) if count and at_least(count.value) > 1 else None
     member = timeline.start(group) if group else timeline
     keep_thread_variables(command, member, tracing)

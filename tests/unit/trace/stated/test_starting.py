@@ -87,6 +87,7 @@ def test_an_unknown_command_that_trains_has_the_ranks_that_its_config_states():
     recipe = "trainer: {devices: 8}\ndata: {num_workers: 64}"
     assert demands("acme fit a.yaml", a=recipe) == [EIGHT_LOADERS]
     assert demands("acme --config a.yaml", a=recipe) == [EIGHT_LOADERS]
+    assert demands("acme sft --num_processes 8 --dataloader_num_workers 64") == [EIGHT_LOADERS]
     assert demands("acme fit a.yaml --trainer.devices 0,1", a=recipe) == [2 * 65]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from perflint.core.arithmetic import calculate, compare
-from perflint.core.values import UNKNOWN, Const, OneOf, Value, derived, range_of
+from perflint.core.values import UNKNOWN, Const, OneOf, Value, at_least, derived, range_of
 from perflint.trace.julia.domains import heap, inference
 from perflint.trace.julia.evaluation import expressions
 from perflint.trace.julia.machine.objects import (
@@ -36,6 +36,8 @@ ARITHMETIC = {
 }
 _SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "===": "==", "!==": "!=", "≡": "==", "≢": "!="}
 _SMALLEST_THREADED = 64  # OpenBLAS works on smaller matrices with one thread
+_PRODUCT = "allocate `{name}` once before the loop and compute into it with `mul!`"
+_SOLUTION = "allocate `{name}` once before the loop and solve into it with `ldiv!`"
 _TEMPORARY = "allocate `{name}` once before the loop and compute into it with `.=`"
 
 
@@ -208,17 +210,27 @@ def product(m: Machine, node: Node, label: str, operands: Sequence[Thing]) -> Th
         return m.unknown([])  # an inner product, or a matrix times a vector
     outer = ranks[0] == 1
     may_be_row = first.name == "adjoint" and not ranks[0]  # as `x' * A` is, in `x' * A * x`
+    # With few terms in each sum, allocating the result costs as much as computing it.
+    is_thin = range_of(first.dims[-1] if first.dims else UNKNOWN)[1] < _SMALLEST_THREADED
+    was_heavy = bool(m.loops) and m.passes[m.loops[-1]].heavy
     if not (outer or is_small(operands)) and (label != "*" or product_runtime(operands)):
         too_small = ranks[0] == 2 and is_small([first])
         m.compute(node.span, m.text(node), BLAS, solves=label != "*", too_small=too_small)
-    dims = (first.dims[0], *last.dims[1:]) if first.dims and last.dims and label == "*" else None
+    if is_thin and m.loops:
+        m.passes[m.loops[-1]].heavy = was_heavy
+    dims = None
+    if first.dims and last.dims and (label == "*" or (label == "\\" and ranks[0] == 2)):
+        dims = (first.dims[0 if label == "*" else 1], *last.dims[1:])
     made = Thing(
         Kind.ARRAY, varies=varying(operands), shape_varies=shape_varying(operands), dims=dims,
         width=max(first.width, last.width), element=SOME_NUMBER,
         name="outer" if outer and last.name == "adjoint" else "adjoint" if may_be_row else "",
     )  # fmt: skip
     steady = last if ranks == [2, 2] and not last.varies else first  # as in `power = power * P`
-    return _as_product(m, heap.allocate(m, node, made), steady)
+    remedy = _PRODUCT if label == "*" else _SOLUTION
+    is_large = at_least(heap.size_of(dims, made.width)) >= heap.LARGE_BYTES
+    purpose: heap.Purpose = "temporary" if is_thin and is_large else "fresh"
+    return _as_product(m, heap.allocate(m, node, made, remedy, purpose), steady)
 
 
 def _as_product(m: Machine, made: Thing, matrix: Thing) -> Thing:

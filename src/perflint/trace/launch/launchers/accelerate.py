@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from perflint.core.arithmetic import calculate
 from perflint.core.command import Setting
-from perflint.core.values import Unknown, Value, at_least, number_of, text_of
-from perflint.trace.config.nodes import Node, value_at
+from perflint.core.values import Const, Unknown, Value, at_least, number_of, text_of
+from perflint.trace.config.nodes import Node, node_at, value_at
 from perflint.trace.config.read import read_config
 from perflint.trace.launch.commands import counts
 from perflint.trace.launch.commands.call import Call, Process
@@ -58,7 +58,29 @@ def run_accelerate(options: Options, call: Call, process: Process) -> None:
         call = call.setting(*_threads(options, call, (asked or count).value if on_cpu else None))
     elif _hands_to_torchrun(nodes, options, config) and counts.is_several(count.value):
         call = call.setting(*_unless_set(counts.ONE, call))
+    call = call.setting(*_sharded_loading(kind, options, config))
     start_members(count, nodes, options, call, process)
+
+
+def _sharded_loading(kind: str | None, options: Options, config: Node | None) -> list[Setting]:
+    """The variables under which only the first rank reads a model's weights."""
+
+    def chosen(key: str) -> str:
+        section = node_at(config, f"{(kind or '').lower()}_config")
+        setting = _chosen(key, options, section)
+        return (text_of(setting.value) or "").lower() if setting else ""
+
+    if kind == "FSDP" and chosen("fsdp_cpu_ram_efficient_loading") != "false":
+        name = "FSDP_CPU_RAM_EFFICIENT_LOADING"
+    elif (
+        kind == "DEEPSPEED"
+        and chosen("zero3_init_flag") != "false"
+        and chosen("zero_stage") in ("3", "")
+    ):
+        name = "ACCELERATE_DEEPSPEED_ZERO3_INIT"
+    else:
+        return []
+    return [counts.provided(name, Const("true"), "set by accelerate launch")]
 
 
 def _kind(options: Options, config: Node | None) -> str | None:

@@ -96,8 +96,8 @@ class Accumulators:
             if carried.is_under(record, key):
                 self._shorten(carried, self.vm.timeline.place, empties=True)
 
-    def _gather(self, target: Sequence, piece: Array) -> None:
-        """A list may be given every file of a folder, unless the loop skips, stops or trims."""
+    def _gather(self, target: Dictionary | Sequence, piece: Array) -> None:
+        """A container may get every file of a folder, unless the loop skips, stops or trims."""
         vm, passes = self.vm, passes_since(self.vm, target.born)
 
         def settle() -> None:
@@ -138,6 +138,8 @@ class Accumulators:
             return value
         if isinstance(key, Const):
             return value
+        if isinstance(value, Array) and value.data is not None:
+            self._gather(owner, value)
         passes = [each for each in passes_since(vm, owner.born) if not each.unrolled]
         if (
             isinstance(owner, Dictionary)

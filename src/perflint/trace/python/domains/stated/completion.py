@@ -97,7 +97,8 @@ class Completion:
 
     def _loader(self, unread: Given, uses: dict[str, Uses]) -> Stated | None:
         settings, met = self.settings, {name for name, use in uses.items() if use.loader}
-        if any(each.site and not _is_lost(each.value) for each in settings.loaders):
+        made = (*settings.loaders, *(group.count for group in self.loaders))
+        if any(each.site and not _is_lost(each.value) for each in made):
             # A traced loader wins, unless another was seen to take a key that nothing has read.
             met -= set() if self.lost else settings.names_read
             if not (met or self.lost):

@@ -186,7 +186,9 @@ class Task(Object):
             vm.state(Gates).slots[group] = slots
         if _is_awaited_by_queue(vm, own or self.made.arg(1, "target"), call.span):
             self.passes = _end_with_their_results(vm, group, self.passes)
-        pile_up(vm, group, self.passes, self.arms)
+        # A thread that prefetches from a loader ends with its epoch.
+        feeds = group.role is Role.THREADS and any(g.role is Role.LOADER for g in group.body.groups)
+        pile_up(vm, group, [] if feeds else self.passes, self.arms)
         if not is_thread and _serves_requests(own or self.made.arg(1, "target"), group):
             children.take_turns_with_parent(vm, group)
             _note_pipe_servers(vm, own or self.made.arg(1, "target"), group)

@@ -32,7 +32,7 @@ def warned(source, **settings):
     return [(f.code, f.evidence.bytes_per_copy) for f in found if f.severity > Severity.NOTE]
 
 
-@pytest.mark.parametrize("container", [LIST])
+@pytest.mark.parametrize("container", [LIST, TABLE])
 def test_a_cache_of_every_file_weighs_what_the_folder_does(container):
     source = SAMPLES.format(pattern="frames/*.npy", **container)
     assert warned(source, sizes={"frames": "24 GB"}) == [("MEM004", 24 * 10**9)]

@@ -64,3 +64,20 @@ def test_a_declared_size_outranks_everything():
 def test_older_releases_widen_the_weights():
     pinned = {"requirements.txt": "transformers==4.44.0"}
     assert each_copy("'acme/x-7b'", pinned) == [28 * 10**9]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ("FSDP", []),
+        ("FSDP\nfsdp_config: {fsdp_cpu_ram_efficient_loading: false}", [26 * 10**9]),
+        ("DEEPSPEED\ndeepspeed_config: {zero_stage: 3}", []),
+        ("DEEPSPEED\ndeepspeed_config: {zero_stage: 2}", [26 * 10**9]),
+    ],
+)
+def test_accelerate_may_have_only_the_first_rank_load_it(settings, expected):
+    files = {
+        "run.sh": "accelerate launch --config_file a.yaml main.py",
+        "a.yaml": f"num_processes: 8\ndistributed_type: {settings}",
+    }
+    assert each_copy("'acme/x-13b'", files) == expected

@@ -224,3 +224,15 @@ def test_a_config_class_is_taken_from_an_annotation(annotation):
         main(draccus.parse({annotation}))
     """
     assert demands(source, line=RANKS) == [EIGHT_LOADERS]
+
+
+def test_a_thread_that_prefetches_each_epoch_does_not_multiply_the_loader():
+    source = """
+        import threading
+        def feed(loader):
+            for batch in loader: pass
+        loader = DataLoader([], num_workers=acme.parse().num_workers)
+        for epoch in range(120):
+            threading.Thread(target=feed, args=(loader,), daemon=True).start()
+    """
+    assert demands(source, line=f"{RANKS} --num_workers 4") == []
