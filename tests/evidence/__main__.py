@@ -28,7 +28,8 @@ def parse_arguments():
     arguments = parser.parse_args()
     if arguments.repeats < 1:
         parser.error("--repeats must be at least 1")
-    known = [code for code in rule_codes() if not code.startswith("SUP")] + [FIXES, COSTS]
+    known = [code for code in rule_codes() if not (code.startswith("SUP") or rule(code).measured)]
+    known += [FIXES, COSTS]
     wanted = tuple(part.upper() for part in arguments.parts) or ("",)
     for part in wanted:
         if not any(name.upper().startswith(part) for name in known):

@@ -19,7 +19,7 @@ import acme
 def work(rank):
     torch.set_num_threads(acme.threads())
     table = np.load({path})
-    torch.randn(4096, 4096) @ torch.randn(4096, 4096)
+    torch.randn(2048, 2048) @ torch.randn(2048, 2048)
 
 if __name__ == "__main__":
     with mp.get_context("spawn").Pool({count}) as pool:
