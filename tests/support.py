@@ -69,6 +69,11 @@ def cpu_demands(source, launch="", others=None, **hardware):
     return [f.evidence.demand for f in found if f.severity > Severity.NOTE]
 
 
+def codes_in(files):
+    """The rules that warn, on 8 CPUs."""
+    return sorted({each.code for each in check(files) if each.severity > Severity.NOTE})
+
+
 def jobs(files, hardware=None, partial=False, paths=(".",), **settings):
     """With `partial`, also the functions that no job calls."""
     traced = _run("trace", files, hardware, paths, settings)
