@@ -11,6 +11,10 @@ explanation: |
   `torch.set_num_threads` does nothing for NumPy, and `OMP_NUM_THREADS` does nothing for OpenCV. A
   pool's default counts only in a process that computes on it; a count that you set is taken as
   meant to be used.
+
+  Threads do not multiply a pool that their whole process shares: those of TensorFlow, XLA, Arrow,
+  Polars, OpenCV, numexpr, ITK and tokenizers. The pools of ONNX Runtime, OpenVINO, CTranslate2 and
+  DuckDB belong to a session, model or database, and multiply only where each thread has its own.
 quiet:
   - Stages that run one after another, and branches that exclude each other
   - Threads that wait for the network or the disk
@@ -18,6 +22,10 @@ quiet:
   - A library that a worker uses only in passing, as for one read or one resize beside a fit
   - Calls too small to share out, such as a resize to 256 by 256 or a tokenizer given one text
   - A trainer whose model is on a GPU
+  - Work under a lock or a file lock, and workers that hold one of a queue's few tokens
+  - Work that the first rank does for all, under `main_process_first` or between barriers, and its repeat from a cache
+  - Limits that a library sets on import, or that an earlier task left in the worker
+  - Products of integer arrays, which NumPy does on one thread, and numba's kernels under `NUMBA_DISABLE_JIT`
 examples:
   - language: python
     hardware: {physical_cores: 2, logical_cpus: 2, memory_gib: 64}

@@ -13,11 +13,19 @@ explanation: |
 
   An agent's environments make up its batch, so the advice never lowers their number. They are a
   note below twice the CPUs.
+
+  No more workers are busy than there are tasks, and one worker takes a whole `chunksize`. A
+  semaphore, or a loop that waits whenever N of its processes are alive, admits that many. Tasks of
+  unknown number are taken to fill them. Subprocesses that asyncio gathers run together, and a Ray
+  actor serves on `max_concurrency` threads unless it has an `async def`.
 quiet:
   - Loaders that take turns
   - Counts that are divided by the number of ranks, or cut to the usable CPUs
   - Idle persistent workers, and workers that only wait
   - Environments that are stepped only now and then, as for evaluation
+  - Work that follows a pool's tasks, unless it is in the loop that submits them or reads their results
+  - Ray's actors and the servers of a pipe or a queue, which take turns with their parent
+  - One or two lone processes in which no computation is seen, such as a logger
 examples:
   - language: python
     hardware: {physical_cores: 2, logical_cpus: 2, memory_gib: 64}

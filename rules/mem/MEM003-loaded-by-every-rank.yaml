@@ -13,6 +13,11 @@ explanation: |
   The copies are an error when the job cannot fit in memory, a warning above a tenth of it, and
   not reported below. With no size, a graph or the whole training data gets a warning, and other
   arrays and tables a note. Declare sizes under `[tool.perflint.sizes]`.
+
+  Only a whole file has a size. A member of an archive that is read whole is taken to be the bulk
+  of it, so a large member with a name such as `labels` is missed, and a small one with an unusual
+  name is given the file's size. An array that a loop fills with one file for each row counts as
+  loaded.
 quiet:
   - Memory maps
   - Shards that are named by rank, and loads behind a rank-0 guard
@@ -23,6 +28,7 @@ quiet:
   - What torch loads under `FakeTensorMode`
   - Models and checkpoints of unknown size
   - Models loaded under ZeRO stage 3 or FSDP's efficient loading, or with a GPU or `meta` as the default device
+  - A missing cache file that is built under a lock, or by the first rank before the others
 examples:
   - language: python
     hardware: {physical_cores: 4, logical_cpus: 4, memory_gib: 8}
