@@ -5,7 +5,9 @@ from support import check, jobs, machine, where
 
 from perflint.core.incomplete import incomplete
 from perflint.core.job import Cause, walk
+from perflint.core.spans import Span
 from perflint.core.values import Const, Origin, derived
+from perflint.trace.python.machine.budget import Budget
 from perflint.trace.python.roots import entry
 
 TRAIN = """
@@ -75,6 +77,24 @@ def test_a_long_list_of_runs_of_one_program_is_sampled(line, started):
     (job,) = jobs(files, paths=["run.sh"])
     assert loader_sizes(job) == [*range(1, 7), *range(25, 31)]
     assert [gap.cause for gap in incomplete(job).gaps] == [Cause.LIMIT]
+
+
+def test_julia_programs_draw_on_the_same_budget(monkeypatch):
+    monkeypatch.setenv("PERFLINT_DEBUG", "1")
+    monkeypatch.setattr("perflint.trace.julia.roots.interpreter._STEPS_FOR_ONE", 1e-6)
+    files = {"run.sh": "julia a.jl\npython train.py 2\n", "a.jl": "f(1 + 2)\n", "train.py": TRAIN}
+    (job,) = jobs(files)
+    assert [(gap.cause, where(gap.span)) for gap in job.gaps] == [(Cause.LIMIT, "run.sh:2")]
+
+
+def test_a_costly_helper_is_dropped_sooner_among_alternatives_than_in_a_sequence():
+    budget, site = Budget(10_000), Span("a.py", 1, 1, 1, 9)
+    for arm in range(2):
+        for record in budget.admit(len, site, ((1, arm),)):
+            record.add(200, fruitful=False)
+    assert budget.admit(len, site, ((1, 2),)) is None
+    assert budget.admit(len, site, ((1, 0),)) is not None
+    assert budget.admit(len, site._replace(line=2), ((1, 2),)) is not None
 
 
 def test_an_unreadable_program_makes_its_job_incomplete():

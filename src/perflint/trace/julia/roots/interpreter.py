@@ -85,6 +85,7 @@ _STATEMENTS = (
     Form.CALL,
     Form.COMPREHENSION,
 )
+_STEPS_FOR_ONE = 5  # of the root's budget, in which a step is a Python statement
 _PYTHON_FRAMES = 4000  # enough for the deepest calls and trees that the interpreter follows
 
 
@@ -127,6 +128,7 @@ def run_command(command: Command, timeline: Timeline, tracing: Tracing) -> str |
     with _bounded(m, command.span):
         _start(m, command, options, program)
     tracing.active.pop()
+    tracing.steps_left -= m.steps // _STEPS_FOR_ONE
     m.ledger.settle()
     return program
 

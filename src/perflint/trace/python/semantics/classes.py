@@ -154,7 +154,8 @@ class Class(Object):
         for ancestor in self.lineage(vm):
             if isinstance(ancestor, Class) and "__init__" in ancestor.scope.names:
                 function = underlying(ancestor.scope.names["__init__"])
-                if function is not None and vm.budget.admit(function.node) is None:
+                arms = vm.timeline.place.arms
+                if function is not None and vm.budget.admit(function.node, call.span, arms) is None:
                     instance.fields[OTHER_KEYS] = UNKNOWN
                 vm.call(ancestor.scope.names["__init__"], call.with_first(instance))
                 return

@@ -97,13 +97,12 @@ class Function(Object):
         self, vm: Interpreter, call: Call, on_yield: Callable[[Obj], None] | None = None
     ) -> Obj:
         budget, timeline = vm.budget, vm.timeline
-        record = budget.admit(self.node)
-        if record is None:
-            if budget.exhausted:
-                budget.first_refused = budget.first_refused or call.span
+        records = budget.admit(self.node, call.span, timeline.place.arms)
+        if records is None:
             if budget.exhausted:
                 vm.stated.handed_over(self.node.name, call)
             return call.unknown(f"{self.describe()} was not followed")
+        record = records[0]
         if not vm.partial:
             vm.tracing.reached.add((self.module.path, self.node.at[0]))
         frame = Frame(self.module, Scope(vm.store.slots(), self.scope), self.node.body, self)
@@ -124,9 +123,9 @@ class Function(Object):
             vm.frame, timeline.place, budget.limit = outer, place, limit
             budget.depth -= 1
             record.running -= 1
-        record.calls += 1
-        record.steps += budget.steps - steps
-        record.fruitful |= len(timeline.body.events) + len(timeline.body.groups) > seen
+        fruitful = len(timeline.body.events) + len(timeline.body.groups) > seen
+        for each in records:
+            each.add(budget.steps - steps, fruitful)
         if flow is Flow.EXIT or (flow is Flow.FAIL and vm.catching and not frame.returns):
             raise Unwind(flow)
         if frame.generator is not None:
