@@ -1,7 +1,7 @@
 """Programs that are not in the project, on 8 GPUs and 96 CPUs."""
 
 import pytest
-from support import check, machine, marked, where
+from support import check, machine, marked, report, where
 
 from perflint.core.finding import Severity
 
@@ -145,3 +145,13 @@ def test_ranks_run_a_command_that_the_project_installs(files, spelt):
 def test_a_script_is_followed_under_an_unknown_launcher_and_in_a_copy(line):
     found = check({"tools/fit.py": FIT, "run.sh": line}, NODE, ["run.sh"])
     assert [f.evidence.demand for f in found if f.severity > Severity.NOTE] == [EIGHT_LOADERS]
+
+
+def test_a_module_that_stands_in_is_incomplete():
+    (job,) = report({"run.sh": f"{RANKS} --num_workers 2"}, NODE).incomplete
+    assert "the module `acme.run` is not in the project" in [gap.reason for gap in job.gaps]
+
+
+def test_a_module_may_lie_beside_its_package():
+    files = {"acme/__init__.py": "", "tools/fit.py": FIT, "run.sh": "python -m acme.tools.fit 200"}
+    assert [finding.evidence.demand for finding in check(files, NODE, ["run.sh"])] == [201]

@@ -102,9 +102,19 @@ def trace_python(target: PythonTarget, call: Call, process: Process) -> str | No
     if path is not None and head:
         frameworks.complete(head, prepared, process)
     elif target.kind == "module" and not run_installed(head, call, process):
-        stand_in(call, process)
+        _run_absent_module(target.name, call, process)
     _started(path, "python", call, process)
     return path
+
+
+def _run_absent_module(name: str, call: Call, process: Process) -> None:
+    """A package's set-up may install a folder that lies beside it, such as `tools`, inside it."""
+    files, (top, *inner) = process.tracing.files, name.split(".")
+    beside = os.path.join(call.cwd, *inner) + ".py"
+    if len(inner) > 1 and files.is_package(os.path.join(call.cwd, top)) and files.is_file(beside):
+        run_script(call.running([word(beside), *call.words[1:]]), process)
+    elif stand_in(call, process):
+        process.gap(call.span, f"the module `{name}` is not in the project")
 
 
 def run_installed(head: list[str], call: Call, process: Process) -> bool:
