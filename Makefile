@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 REAL := $(VENV)/conformance
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo evidence fuzz ecosystem conformance differential bench test integration lint docs clean
+.PHONY: demo evidence fuzz ecosystem conformance signatures differential bench test integration lint docs clean
 
 demo: $(VENV)/.run
 	$(BIN)/perflint check docs/examples --hardware docs/examples/cluster.yaml --exit-zero
@@ -21,9 +21,13 @@ integration: $(VENV)/.integration
 bench: $(VENV)/.dev $(REAL)/.installed
 	PYTHONPATH=tests $(BIN)/python -m bench $(ARGS)
 
-# Runs real libraries and compares their thread and process counts with perflint's.
+# Runs real libraries and launchers, and compares their counts with perflint's.
 conformance: $(REAL)/.installed
 	$(REAL)/bin/pytest -q -rs -o pythonpath='tests tests/conformance' tests/conformance $(ARGS)
+
+# Reads each modelled library's source without importing it. ARGS='torch dgl' checks only those.
+signatures: $(VENV)/.dev
+	PYTHONPATH=tests $(BIN)/python -m signatures $(ARGS)
 
 # Runs programs before and after fixing them. Those in Julia need it on the PATH, or JULIA.
 JULIA ?= julia

@@ -166,17 +166,22 @@ runtimes:
     remedy: {call: "tokenizers.set_max_threads({n})", imports: import tokenizers}
   # pyarrow.cpu_count's docstring, and runs of 20.0.0, 21.0.0, 22.0.0 and 27.0.0.
   arrow: &arrow
+    replaced_by: arrow-21
+    replaced_if: pyarrow<22
     title: Arrow
     size: [{env: OMP_NUM_THREADS}, {hardware: affinity}]
     read_at: first_use
     capped_by: OMP_THREAD_LIMIT
     shared: true
     remedy: {variable: OMP_NUM_THREADS, call: "pyarrow.set_cpu_count({n})", imports: import pyarrow}
+  arrow-21:
+    <<: *arrow
+    size: [{env: OMP_NUM_THREADS}, {hardware: logical_cpus}]
   # src/main/config.cpp, GetSystemMaxThreads. In a run of 2.0.1, each unnamed in-memory connection
   # started threads of its own; cursors, and further connections to one database, started none.
   duckdb:
     title: DuckDB
-    size: [{env: SLURM_CPUS_ON_NODE}, {hardware: quota_or_host}]
+    size: [{env: SLURM_CPUS_ON_NODE}, {hardware: quota_or_host_ceiling}]
     read_at: first_use
     shared: true
     per_object: true

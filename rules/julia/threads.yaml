@@ -15,8 +15,10 @@ calls:
        ThreadsX.maximum, ThreadsX.minimum, ThreadsX.mapi, qmap, qforeach, bmap, bforeach,
        Threads.foreach]
     calls: threaded
-  - {names: [num_physical_cores, ncores, cpucores], hardware: host_cores}
-  - {names: [num_virtual_cores, ncputhreads, cputhreads], hardware: logical_cpus}
+  - {names: [num_physical_cores, ncores], hardware: host_cores}
+  - {names: [num_virtual_cores, ncputhreads], hardware: logical_cpus}
+  - {names: [cpucores], hardware: socket_cores}
+  - {names: [cputhreads], hardware: socket_cpus}
   - {names: [chunks, index_chunks], returns: parts}
   - {names: [fft, ifft, rfft, irfft, bfft, dct], returns: array, compute: julia-fftw}
   - names: [plan_fft, plan_fft!, plan_ifft, plan_ifft!, plan_rfft, plan_irfft, plan_bfft]

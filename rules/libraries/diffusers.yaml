@@ -4,7 +4,7 @@ tested: "0.43.0"
 covers: [loading]
 loads: [torch, openblas]
 calls:
-  - names: [diffusers.*Pipeline.from_pretrained]
+  - names: [diffusers.*Pipeline.from_pretrained, diffusers.AutoPipelineBlocks.from_pretrained]
     params: [pretrained_model_name_or_path]
     returns: diffusers.DiffusionPipeline
     load: &weights
@@ -14,7 +14,7 @@ calls:
       # A repository holds several components, and often several variants of each.
       partial_if: [quantization_config, subfolder, variant]
       remedy: pass device_map so that the weights go straight to the GPU, or load on one rank at a time
-  - names: [diffusers.AutoPipeline*.from_pretrained]
+  - names: [diffusers.AutoPipelineFor*.from_pretrained]
     params: [pretrained_model_or_path]
     returns: diffusers.DiffusionPipeline
     load: &automatic {<<: *weights, path: {arg: pretrained_model_or_path}}

@@ -6,4 +6,4 @@ calls:
   - names: [easyocr.Reader]
     params: [lang_list, gpu]
   - names: [easyocr.Reader.readtext*, easyocr.Reader.detect, easyocr.Reader.recognize]
-    compute: {runtime: torch, prefers_gpu: true}
+    compute: {runtime: torch, device: [{arg: gpu, truth: false, means: cpu}, auto]}

@@ -1,15 +1,14 @@
 library: litserve
-source: litserve/server.py
+source: litserve/server.py and connector.py
 tested: "0.2.19"
 aliases:
   litserve.server: litserve
 calls:
   - names: [litserve.LitServer]
     params: [lit_api, accelerator, devices, workers_per_device]
-  # The CPU is one device, whatever `devices` says. On GPUs this counts the workers of one.
   - names: [litserve.LitServer.run]
     pool:
-      kind: process
+      kind: litserve
       count: [{arg: workers_per_device}, 1]
       start_method: spawn
       runs:

@@ -1,6 +1,7 @@
 library: numexpr
 source: numexpr/utils.py
 tested: "2.14.2"
+verified: true
 loads: [openblas, numexpr]
 aliases:
   numexpr.utils: numexpr

@@ -1,7 +1,7 @@
 library: pandas
 source: pandas/io and pandas/core/frame.py
 tested: "3.1.2"
-loads: [openblas]
+loads: [openblas, arrow]
 aliases:
   pandas.core.frame: pandas
 calls:
@@ -13,10 +13,12 @@ calls:
       partial_if: [chunksize, nrows, iterator]
       some_columns_if: usecols
       remedy: read only this process's rows or columns, or convert it once to a file that can be memory-mapped
-  - names: [pandas.read_parquet, pandas.read_feather, pandas.read_orc]
-    params: [path]
+  - &columnar
+    names: [pandas.read_feather, pandas.read_orc]
+    params: [path, columns]
     compute: {runtime: arrow, serial_if_false: use_threads, seconds: 0.0002}
     load: {<<: *frame, path: {arg: path}, partial_if: filters, some_columns_if: columns}
+  - {<<: *columnar, names: [pandas.read_parquet], params: [path, engine, columns]}
   - names: [pandas.read_json, pandas.read_hdf]
     params: [path_or_buf, key]
     load: {<<: *frame, path: {arg: path_or_buf}, member: {arg: key}, partial_if: [chunksize, nrows, iterator, where, stop]}

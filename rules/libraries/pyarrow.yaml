@@ -1,6 +1,8 @@
 library: pyarrow
 source: pyarrow/parquet/core.py, pyarrow/feather.py and pyarrow.cpu_count
 tested: "27.0.0"
+verified: true
+loads: [arrow]
 calls:
   - names: [pyarrow.set_cpu_count]
     params: [count]

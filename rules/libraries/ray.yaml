@@ -18,7 +18,7 @@ calls:
     returns: multiprocessing.Pool
     pool:
       kind: process
-      count: [{arg: processes}, {hardware: quota_or_host}]
+      count: [{arg: processes}, {hardware: quota_or_host_floor}]
       start_method: spawn
       lifetime: on_tasks
       by_value: true

@@ -5,4 +5,4 @@ loads: [torch, openblas]
 calls:
   - names: [stanza.Pipeline]
   - names: [stanza.Pipeline.__call__, stanza.Pipeline.process, stanza.Pipeline.bulk_process]
-    compute: {runtime: torch, prefers_gpu: true}
+    compute: {runtime: torch, device: [{arg: device}, {arg: use_gpu, truth: false, means: cpu}, auto]}

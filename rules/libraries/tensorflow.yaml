@@ -18,6 +18,7 @@ calls:
     compute: {runtime: tensorflow, threads: {arg: config, key: intra_op_parallelism_threads}, prefers_gpu: true}
     returns: {type: number, runs_graph: true}
   - names: [tensorflow.InteractiveSession]
+    params: [target, graph, config]
     returns: tensorflow.Session
   # In graph mode each call adds a node, which stays for as long as the graph does.
   - names:

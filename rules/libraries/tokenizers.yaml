@@ -1,6 +1,7 @@
 library: tokenizers
 source: tokenizers/tokenizers.pyi, and tokenizers/src/utils/parallelism.rs before 1.0
 tested: "1.0.1"
+verified: true
 calls:
   - names: [tokenizers.Tokenizer.from_*]
     returns: {type: tokenizers.Tokenizer, costly: in_hot_loop, remedy: "load it once, above the loop"}

@@ -75,12 +75,15 @@ calls:
     returns: {world_size: true}
   - names: [transformers.Trainer]
     params: [model, args, data_collator, train_dataset, eval_dataset]
-    returns: {type: transformers.Trainer, device: auto}
+    returns:
+      type: transformers.Trainer
+      # `no_cuda` is the name before release 5.
+      device: &device [{arg: args, key: use_cpu, truth: true, means: cpu}, {arg: args, key: no_cuda, truth: true, means: cpu}, auto]
     step_hooks: [training_step, compute_loss, prediction_step]
   - names: [transformers.TrainerCallback]
     step_hooks: [on_step_begin, on_step_end, on_substep_end, on_pre_optimizer_step, on_optimizer_step, on_prediction_step]
   - names: [transformers.Trainer.train]
-    compute: {runtime: torch, prefers_gpu: true, fits: true}
+    compute: {runtime: torch, device: *device, fits: true}
     pool: &loader
       kind: loader
       count: [{arg: args, key: dataloader_num_workers}, 0]
@@ -97,16 +100,25 @@ calls:
       - {arg: self, method: training_step, per: step, given: &step [{arg: model}, {arg: inputs}]}
       - {arg: callbacks, method: on_substep_end, per: step, given: *event}
       - {arg: callbacks, method: on_step_end, per: step, given: *event}
-  - names: [transformers.Trainer.evaluate, transformers.Trainer.predict]
+  - names: [transformers.Trainer.evaluate]
     params: [eval_dataset]
     pool:
       <<: *loader
       captures: [{arg: eval_dataset}, {arg: data_collator}]
       runs: [{arg: eval_dataset, method: __getitem__, per: task}, {arg: data_collator, per: task}]
-    calls: {arg: self, method: prediction_step, per: step, given: *step}
+    calls: &predicts {arg: self, method: prediction_step, per: step, given: *step}
+  - names: [transformers.Trainer.predict]
+    params: [test_dataset]
+    pool:
+      <<: *loader
+      captures: [{arg: test_dataset}, {arg: data_collator}]
+      runs: [{arg: test_dataset, method: __getitem__, per: task}, {arg: data_collator, per: task}]
+    calls: *predicts
   - names: [transformers.Trainer.training_step, transformers.Trainer.prediction_step]
+    params: [model, inputs]
     calls: {arg: self, method: compute_loss, given: *step}
   - names: [transformers.Trainer.compute_loss]
+    params: [model]
     calls: {arg: model}
   - names: [transformers.Trainer.is_world_process_zero, transformers.Trainer.is_local_process_zero]
     returns: {is_first_rank: true}

@@ -13,7 +13,8 @@ calls:
     returns: {value: {arg: self}}
     compute: &estimator
       runtime: xgboost
-      threads: [{arg: n_jobs}, {arg: nthread}]
+      threads: [{arg: nthread, rival: true}, {arg: n_jobs}]
+      ignores: [nthreads, num_threads]
       clamp: quota
       cut_in_versions: ">=2.1.2"
       on_gpu: [{arg: device, among: [cuda, gpu]}, {arg: tree_method, among: gpu}]

@@ -1,5 +1,6 @@
 """Small real programs, with their launch lines. No expected number is written here."""
 
+from itertools import pairwise
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -109,6 +110,38 @@ def searched(runtime, estimator, grid="{}"):
     return main(IMPORTS[runtime], TABLE, body)
 
 
+def fitted(runtime, estimator, rivals):
+    return Scenario(trained(runtime, estimator.format(f", {rivals}") + ".fit(x, y)"))
+
+
+def encoded(setting):
+    body = f"""
+        {setting}
+        words = tokenizers.models.WordLevel({{"a": 0}}, "a")
+        tokenizers.Tokenizer(words).compile().encode_batch(["a"] * 9000)
+        witness.report("tokenizers")
+    """
+    return main("import tokenizers\n", body)
+
+
+def configured(settings, arguments):
+    body = f"""
+        def task():
+            blas()
+            witness.report("threads")
+        with parallel_config({settings}):
+            Parallel({arguments})(delayed(task)() for i in range(40))
+    """
+    return Scenario(main(BLAS, JOBLIB, body))
+
+
+NUMEXPR = main("import numexpr\n", TABLE, 'numexpr.evaluate("x * x")\nwitness.report("numexpr")')
+ARROW = main(
+    "import pyarrow\n",
+    'pyarrow.table({"a": [1]}).group_by("a").aggregate([])\nwitness.report("Arrow")',
+)
+LIGHTGBM_ALIASES = ("num_threads", "n_jobs", "nthread", "nthreads", "num_thread")
+ONE_BY_DEFAULT = "OMP_NUM_THREADS=1 python job.py"
 NUMPY = main(BLAS, "blas()")
 PRODUCT = main(TORCH, "product()")
 RESIZE = main(OPENCV, "resize()")
@@ -224,6 +257,32 @@ SCENARIOS = {
     "lightgbm.train obeys OMP": before("OMP_NUM_THREADS=5", trained("OpenMP", BOOSTER.format(""))),
     "lightgbm's train takes an alias": before(
         "OMP_NUM_THREADS=1", trained("OpenMP", BOOSTER.format(", 'nthread': 5"))
+    ),
+    "lightgbm's num_threads beats n_jobs": fitted("LightGBM", LIGHTGBM, "n_jobs=1, num_threads=5"),
+    "lightgbm's estimator ignores nthread": fitted("LightGBM", LIGHTGBM, "nthread=5"),
+    "lightgbm's n_jobs beats nthread": fitted("LightGBM", LIGHTGBM, "n_jobs=4, nthread=6"),
+    **{
+        f"lightgbm's train with {first} and {second}": Scenario(
+            trained("OpenMP", BOOSTER.format(f", {second!r}: 7, {first!r}: 5")), ONE_BY_DEFAULT
+        )
+        for first, second in pairwise(LIGHTGBM_ALIASES)
+    },
+    "xgboost's nthread beats n_jobs": fitted("XGBoost", XGBOOST, "n_jobs=1, nthread=2"),
+    "xgboost's estimator ignores num_threads": fitted("XGBoost", XGBOOST, "num_threads=1"),
+    "numexpr prefers its own variable": before("OMP_NUM_THREADS=3 NUMEXPR_NUM_THREADS=5", NUMEXPR),
+    "numexpr's maximum beats OMP": before("OMP_NUM_THREADS=8 NUMEXPR_MAX_THREADS=1", NUMEXPR),
+    "numexpr below its maximum": before("OMP_NUM_THREADS=3 NUMEXPR_MAX_THREADS=8", NUMEXPR),
+    "arrow under taskset": before("taskset -c {one}", ARROW),
+    "arrow's limit beats OMP": before("OMP_NUM_THREADS=5 OMP_THREAD_LIMIT=3", ARROW),
+    "tokenizers ignores Rayon's variable": before("RAYON_NUM_THREADS=5", encoded("")),
+    "tokenizers under taskset": before("taskset -c {one}", encoded("")),
+    "tokenizers' call beats the variables": before(
+        "TOKENIZERS_PARALLELISM=false RAYON_NUM_THREADS=5", encoded("tokenizers.set_max_threads(3)")
+    ),
+    "joblib's configured count without a backend": configured("n_jobs=3", "prefer='threads'"),
+    "joblib's configured count on threads": configured("'threading', n_jobs=3", ""),
+    "joblib's configured count with shared memory": configured(
+        "'loky', n_jobs=3", "require='sharedmem'"
     ),
     "sklearn default": Scenario(trained("scikit-learn", BOOSTED + ".fit(x, y)")),
     "sklearn obeys OMP above the CPUs": before(

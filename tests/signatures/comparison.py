@@ -137,7 +137,8 @@ def _choices_in(model):
 def _of_default(path, choices, signature):
     fallback = choices[-1]
     for source in choices:
-        if source.key or source.of or source.length or not signature.defaults.get(source.arg):
+        is_plain = not (source.key or source.of or source.length or source.means)
+        if not is_plain or not signature.defaults.get(source.arg):
             continue
         try:
             real = ast.literal_eval(signature.defaults[source.arg])

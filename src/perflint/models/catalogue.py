@@ -107,6 +107,12 @@ def fits(version: tuple[int, ...] | None, versions: str) -> bool:
     return True
 
 
+def has_pin(requirement: str, pinned: PinnedVersion) -> bool:
+    """Whether a project pins a name, within the range if one follows it."""
+    version = pinned(_CLAUSE.split(requirement)[0])
+    return bool(version) and fits(version, requirement)
+
+
 def _runtime_names(library: Library) -> Iterator[str]:
     yield from library.loads
     yield from library.threads_on_import

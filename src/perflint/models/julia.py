@@ -9,7 +9,7 @@ from functools import cache
 from typing import Literal
 
 from perflint.core.shipped import rules_folder
-from perflint.models.library import DataKindName
+from perflint.models.library import DataKindName, Reading
 from perflint.models.strict import load
 
 
@@ -62,12 +62,11 @@ class Call:
     prints: bool = False  # it writes to the terminal
     saves: bool = False  # it writes the file that its first argument names
     compute: str = ""  # the runtime that does its work
-    threads_from: str = ""  # the keyword that sizes that runtime's pool for this call
+    threads_from: str = ""  # the keyword that sizes that pool, in place of Julia's threads
     takes_numbers: bool = False  # so `compute` holds only for an argument known to be an array
     threaded: bool = False  # it shares its work between Julia's own threads
     seeks: bool = False  # it moves an open file to a position
     archive: bool = False  # indexing the file that it opens reads a value
-    mapped_if: str = ""  # unless this keyword is true
     settings: Literal["", "toml", "yaml", "json"] = ""  # it reads a file of this syntax
     to_gpu: bool = False
     trains: bool = False  # its arguments are the training data
@@ -82,7 +81,7 @@ class Call:
     hooks: tuple[str, ...] = ()  # keywords whose functions it calls on every step
     gives: Literal["", "gradient", "gradients", "value-and-gradients"] = ""  # of a `step`
     locks: Literal["", "take", "release"] = ""
-    hardware: Literal["", "logical_cpus", "host_cores"] = ""  # the count that it returns
+    hardware: Reading = ""  # the count that it returns
     forward: bool = False  # it runs a network
     scales: bool = False  # its result is its argument times a number
     vectors: bool = False  # its array arguments are vectors

@@ -18,7 +18,10 @@ Reading = Literal[
     "usable_cpus",  # the mask, cut to the quota rounded up
     "usable_cpus_floor",  # the same, rounded down
     "usable_cores",  # physical cores, or `usable_cpus` under any limit
-    "quota_or_host",
+    "socket_cpus",  # logical, of one socket, whatever the mask
+    "quota_or_host",  # a quota is rounded to the nearest number
+    "quota_or_host_floor",
+    "quota_or_host_ceiling",
     "quota",  # rounded down; with none, more than any count
     "python_cpus",  # the host's up to Python 3.12, the mask's from 3.13
     "python_threads",  # ThreadPoolExecutor's default
@@ -44,6 +47,8 @@ class Source:
     env: str = ""
     hardware: Reading = ""
     means: str = ""  # the value, where the mere presence of the source decides
+    truth: bool | None = None  # it is present only if it is certainly true, or certainly false
+    rival: bool = False  # an alias that wins where it is seen to be given, and is never advised
     plus: int = 0
     at_most: int | None = None
 
@@ -108,6 +113,7 @@ class Runtime:
     tuned_by: str = ""  # a variable of flags; one that speaks of threads makes the size unknown
     serial_after_fork: bool = False  # if the parent used it, and that variable is not set
     replaced_by: str = ""  # a runtime that serves in its place if the project pins that name
+    replaced_if: str = ""  # or if it has this pin instead, such as `pyarrow<22`
     busy_when_set: bool = False  # a variable that sets it shows that the job means to use it
     shared: bool = False  # all threads of a process hand their work to the one pool
     per_thread: bool = False  # a count set through its API holds for the calling thread alone
@@ -133,6 +139,7 @@ class Compute:
     SHORTHAND: ClassVar[str] = "runtime"
     runtime: str  # "serial" for work on one thread, "none" for a wait
     threads: tuple[Source, ...] = ()  # beats the runtime's own size
+    ignores: tuple[str, ...] = ()  # arguments that look like a count of threads, and do nothing
     below_one: Reading = ""  # what -1 means; by default the runtime's own size
     serial_at_zero: bool = False  # 0 is one thread, and so is less unless `below_one` is given
     runtime_at_zero: str = ""  # another runtime, whose own size 0 selects
@@ -169,8 +176,8 @@ class Compute:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Pool:
-    # A loader's workers start when it is iterated; `joblib` follows joblib's backends.
-    kind: Literal["process", "thread", "ranks", "loader", "joblib", "joblib_threads"]
+    # A loader's workers start when it is iterated; the last three have code of their own.
+    kind: Literal["process", "thread", "ranks", "loader", "joblib", "joblib_threads", "litserve"]
     count: tuple[Source, ...]
     below_one: Reading = ""  # -1 means this many, -2 one fewer, and so on
     default_at_zero: bool = False  # 0 selects the last source of `count`, as None does

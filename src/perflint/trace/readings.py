@@ -21,13 +21,16 @@ def read_hardware(
         "half_logical_cpus": lambda: _half(resources.host_cpus()),
         "host_cores": resources.host_cores,
         "socket_cores": lambda: _socket_cores(resources),
+        "socket_cpus": lambda: apply("//", resources.host_cpus(), resources.hardware.sockets or 1),
         "affinity": resources.mask_cpus,
         "half_affinity": lambda: _half(resources.mask_cpus()),
         "physical_cores": resources.mask_cores,
         "usable_cpus": lambda: _usable(resources, math.ceil),
         "usable_cpus_floor": lambda: _usable(resources, math.floor),
         "usable_cores": lambda: _usable_cores(resources),
-        "quota_or_host": lambda: _quota_or_host(resources),
+        "quota_or_host": lambda: _quota_or_host(resources, round),
+        "quota_or_host_floor": lambda: _quota_or_host(resources, math.floor),
+        "quota_or_host_ceiling": lambda: _quota_or_host(resources, math.ceil),
         "quota": lambda: _usable(resources, math.floor) if _has_quota(resources) else _ANY_COUNT,
         "python_cpus": python_cpus,
         "python_threads": lambda: apply("min", apply("+", python_cpus(), 4), 32),
@@ -67,8 +70,8 @@ def _socket_cores(resources: Resources) -> Value:
     return calculate("min", resources.mask_cores(), each, resources.mask_cores().origin)
 
 
-def _quota_or_host(resources: Resources) -> Value:
-    return _usable(resources, round) if _has_quota(resources) else resources.host_cpus()
+def _quota_or_host(resources: Resources, rounded: Callable[[float], int]) -> Value:
+    return _usable(resources, rounded) if _has_quota(resources) else resources.host_cpus()
 
 
 def _has_quota(resources: Resources) -> bool:

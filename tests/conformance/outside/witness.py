@@ -39,7 +39,8 @@ def _marked_threads():
 
 
 def _pool_threads():
-    return [sum(isinstance(t, multiprocessing.dummy.DummyProcess) for t in threading.enumerate())]
+    count = sum(isinstance(t, multiprocessing.dummy.DummyProcess) for t in threading.enumerate())
+    return [count] if count else []
 
 
 _GETTERS = {
@@ -47,6 +48,9 @@ _GETTERS = {
     "torch": lambda: [sys.modules["torch"].get_num_threads()],
     "OpenCV": lambda: [sys.modules["cv2"].getNumThreads()],
     "numba": lambda: [sys.modules["numba"].get_num_threads()],
+    "numexpr": lambda: [sys.modules["numexpr"].get_num_threads()],
+    "Arrow": lambda: [sys.modules["pyarrow"].cpu_count()],
+    "tokenizers": lambda: [sys.modules["tokenizers"].get_max_threads()],
     "threads": _pool_threads,
 }
 

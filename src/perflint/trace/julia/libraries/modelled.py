@@ -173,6 +173,8 @@ def _sized(m: Machine, model: Call, arguments: Arguments) -> Iterator[None]:
     if name and (name in arguments.keywords or arguments.more_keywords):
         count = arguments.keywords.get(name, ANYTHING).value
         process.chosen = {**before, model.compute: Setting(name, count, count.origin.span)}
+    elif name:
+        process.chosen = {**before, model.compute: process.threads}
     try:
         yield
     finally:

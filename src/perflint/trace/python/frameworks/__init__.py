@@ -22,6 +22,7 @@ PACKAGES = {
     "stdlib.thread_locals": "threading",
     "stdlib.subprocesses": "subprocess shlex asyncio",
     "parallel.joblib_backends": "joblib",
+    "parallel.litserve_workers": "litserve",
     "parallel.ray_tasks": "ray",
     "parallel.ray_tune": "ray",
     "parallel.ray_libraries": "ray",

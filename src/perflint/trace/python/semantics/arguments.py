@@ -94,7 +94,7 @@ class Arguments:
             return None
         # A default goes by the name of the argument that would replace it.
         name = found.name or next(
-            (source.key or source.arg for source in sources if source.arg), ""
+            (source.key or source.arg for source in sources if source.arg and not source.rival), ""
         )
         own = None if found.name else self.get(name)
         blank = own.site if own and is_none(own.value) else None
@@ -159,6 +159,8 @@ class Arguments:
             found = Given(with_origin(count, count.origin._replace(basis=Basis.DEFAULT)))
         else:
             found = Given(Const(source.const, Origin(basis=Basis.DEFAULT)))
+        if found and _is_passed_over(source, found.value):
+            return None
         if found and source.means and found.value is not UNRESOLVED:
             found = Given(Const(source.means))
         if found and source.plus:
@@ -166,6 +168,12 @@ class Arguments:
         if found and source.at_most is not None:
             return found._replace(value=apply("min", scalar(found.value), source.at_most))
         return found
+
+
+def _is_passed_over(source: Source, value: Obj) -> bool:
+    if source.truth is not None:
+        return truth(value) is not source.truth
+    return source.rival and value is UNRESOLVED
 
 
 def cpus_seen(vm: Interpreter, reading: Reading, by_python: bool) -> Value:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, text_of
-from perflint.models.catalogue import fits
+from perflint.models.catalogue import fits, has_pin
 from perflint.trace.python.machine.frames import Frame, Scope
 from perflint.trace.python.machine.library_limits import limit_on_import
 from perflint.trace.python.machine.objects import Call, Obj, Object
@@ -242,7 +242,9 @@ class Importer:
                 limit_on_import(self.vm.process, library)
             for runtime in (*library.loads, *library.runtimes):
                 other = catalogue.runtimes[runtime].replaced_by
-                if other and self.vm.version(other):
+                if other and has_pin(
+                    catalogue.runtimes[runtime].replaced_if or other, self.vm.version
+                ):
                     self.vm.process.stand_ins[runtime] = other
                 lazy = catalogue.runtimes[runtime].lazy_in_versions
                 eager = not lazy or not fits(self.vm.version(runtime), lazy)

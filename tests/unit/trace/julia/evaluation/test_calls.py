@@ -61,10 +61,12 @@ def test_ranks_of_mpiexecjl_each_have_a_blas_pool():
     assert demands(case) == [("CPU002", 8 * 16)]
 
 
-@pytest.mark.parametrize(("keyword", "expected"), [("", 8 * 32), ("; nthread = 5", 8 * 5)])
-def test_xgboost_has_a_pool_of_its_own(keyword, expected):
+@pytest.mark.parametrize(
+    ("keyword", "expected"), [("", []), ("; nthread = 5", [("CPU002", 8 * 5)])]
+)
+def test_xgboost_takes_julias_one_thread_unless_it_is_given_more(keyword, expected):
     case = Case(f"addprocs(8)\npmap(s -> xgboost(table(s){keyword}), 1:99)")
-    assert demands(case) == [("CPU002", expected)]
+    assert demands(case) == expected
 
 
 @pytest.mark.parametrize(

@@ -210,10 +210,20 @@ def _pool_asked_for(vm: Interpreter, model: models.Compute, arguments: Arguments
         total = calculate("*", pool.threads, scalar(copies.value), origin)
         setting = Setting(f"{copies.name} x {model.threads[0].arg}", total, copies.site)
         return pool._replace(threads=total, setting=setting, explicit=True)
-    first = model.threads[0]
+    first = next((source for source in model.threads if not source.rival), model.threads[0])
     remedy = pool.remedy._replace(argument=".".join(filter(None, (first.arg, first.key))))
     made = None if first.own else library_part(arguments.receiver)
+    pool = pool._replace(ignored=(*_ignored_arguments(model, arguments), *pool.ignored))
     return pool._replace(remedy=remedy, loaded_at=made.span if made and made.span else span)
+
+
+def _ignored_arguments(model: models.Compute, arguments: Arguments) -> list[Ineffective]:
+    given = (arguments.setting((models.Source(arg=name),)) for name in model.ignores)
+    return [
+        Ineffective(setting, Why.OTHER_LIBRARY, site)
+        for setting in given
+        if setting and (site := setting.site or setting.value.origin.span)
+    ]
 
 
 def _means_zero(count: float | None, model: models.Compute) -> bool:

@@ -120,7 +120,7 @@ def _slots(vm: Interpreter, options: dict[str, Obj]) -> Value:
     """How many tasks or actors with these options the node runs at once."""
     total = _cluster(vm).keywords.get("num_cpus", NONE)
     if is_none(total):
-        cpus = read_hardware("quota_or_host", vm.process.resources)
+        cpus = read_hardware("quota_or_host_floor", vm.process.resources)
         total = with_origin(cpus, cpus.origin._replace(basis=Basis.DEFAULT))
     each = scalar(options.get("num_cpus", Const(1)))
     slots = scalar(total)
