@@ -18,6 +18,7 @@ calls:
       start_method: spawn
       compute: torch
   - names: [lhotse.CutSet.save_audios]
+    params: [storage_path, format, encoding, num_jobs]
     returns: lhotse.CutSet
     pool: {kind: process, count: *jobs, serial_below: 2, start_method: spawn, compute: serial}
   - names: [lhotse.CutSet.compute_and_store_features_batch]

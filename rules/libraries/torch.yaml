@@ -161,12 +161,9 @@ calls:
   # Unlike those of torch.distributed, these collectives keep their operand's graph.
   - names: [torch.distributed.nn.all_reduce, torch.distributed.nn.broadcast, torch.distributed.nn.functional.all_reduce, torch.distributed.nn.functional.broadcast]
     returns: torch.Tensor
-  - names: [torch.as_tensor]
-    params: [data, dtype, device]
-    returns: {type: torch.Tensor, view: true, detached: true, device: {arg: device}}
   - names: [torch.tensor]
     returns: {type: torch.Tensor, view: true, reads_map: true, detached: true, device: {arg: device}}
-  - names: [torch.from_numpy, torch.Tensor, "torch.*Tensor"]
+  - names: [torch.from_numpy, torch.as_tensor, torch.Tensor, "torch.*Tensor"]
     returns: {type: torch.Tensor, view: true, detached: true, device: {arg: device}}
   - names: [torch.Tensor.to]
     params: [device]

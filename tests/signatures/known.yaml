@@ -15,6 +15,7 @@ not_downloaded:
 
 # Further real classes whose methods a type of the models has.
 stand_ins:
+  grain.Dataset: [grain.IterDataset]
   implicit.Model: [implicit.cpu.als.AlternatingLeastSquares]
   mpi4py.MPI.COMM_WORLD: [mpi4py.MPI.Intracomm]
   mpi4py.MPI.C[Oo]*: [mpi4py.MPI.Intracomm]
@@ -42,6 +43,7 @@ excused:
     - deepspeed.Accelerator.empty_cache
     - deepspeed.DeepSpeedEngine.*_rank
     - dgl.DGLGraph.sample_neighbors
+    - grain.MapDataset.source
     - jax.Compiled.__call__
     - numpy.?_.__getitem__
     - scanpy.tl.pca
@@ -73,6 +75,8 @@ excused:
     - sklearn.*.set_params
     - torch.utils.data.Subsets.__getitem__
     - transformers.*HfDeepSpeedConfig
+  a function that hides the module of its name:
+    - nemo.core.config.hydra_runner.hydra_runner
   one of several overloads:
     - openvino.Core.set_property(device_name)
     - torch.Tensor.to(device)
@@ -95,4 +99,4 @@ excused:
     - torchvision.datasets.*(*)
   keyword-only, whatever the stub says:
     - torch.Tensor.new_ones(*)
-    - torch.tensor(device)
+    - torch.*tensor(device)
