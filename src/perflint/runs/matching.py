@@ -86,7 +86,9 @@ def counts_for(entry: Expected, groups: Sequence[Group]) -> list[Count]:
 def measure(entry: Expected, groups: Sequence[Group]) -> int | None:
     if entry.kind == "data":
         sizes = (held_at(entry, group) for group in groups)
-        return max(sizes, default=0) or None
+        sites = (site for group in groups for inside in group.insides for site in inside.sites)
+        renewed = (s.peak for s in sites if meets(entry, s.stack[:1]) and s.gained > 3 * s.peak)
+        return max([*sizes, *renewed], default=0) or None
     if counts := counts_for(entry, groups):
         return max(count.value for count in counts)
     if entry.kind == "threads":

@@ -95,6 +95,7 @@ class Inside:
     agent_cpu: float = 0
     importing: bool = False
     imports_until: float = 0
+    exiting: float | None = None  # when the interpreter began to shut down
     inherited: int | None = None  # anonymous memory at its fork
     cpu: float = 0
     kernel: float = 0

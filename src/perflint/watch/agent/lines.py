@@ -29,6 +29,7 @@ LONGEST_SECONDS = 1.5
 BUDGET_SECONDS, EVENT_SECONDS, READING_SECONDS = 0.012, 0.5e-6, 5e-6
 COSTLY_FAULTS = 16
 _MEASURES = ("passes", "faults", "kernel", "worst", "net", "copied", "read")
+_COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>")
 _RETURN = (lambda value: value).__code__.co_code[-2]
 
 
@@ -53,7 +54,7 @@ class Tracer:
         self._current: dict[str, Any] | None = None
         self._place = ("", 0)
         self._born = self._due = clock()
-        self.seconds = self._spent = 0.0
+        self.seconds = self._spent = self._hushed = 0.0
 
     def ask(self) -> None:
         """Traces take at most 3% of the time at first, and after 20 seconds 0.2%."""
@@ -99,10 +100,15 @@ class Tracer:
             returns = code.co_code[max(frame.f_lasti, 0)] == _RETURN
             if returns or (code.co_filename, frame.f_lineno) != self._place:
                 self._spent += READING_SECONDS
+                if self._hushed:  # which still ran more slowly
+                    self._spent, self._hushed = self._spent + (clock() - self._hushed) / 4, 0.0
                 self._leave()
                 self._enter(frame.f_back if returns else frame)
                 if clock() > self._ends:
                     self._end()
+            elif code.co_name in _COMPREHENSIONS and frame.f_trace_lines:
+                frame.f_trace_lines = False  # or its passes would use up the whole trace
+                self._hushed = clock()
         elif kind == MODEL and self._current is not None:
             self._current["activity"] = "model"
         if self._spent > BUDGET_SECONDS or kind == IMPORT or not (state.active and state.may_trace):
@@ -112,7 +118,7 @@ class Tracer:
     def _end(self) -> None:
         if self._running:
             sys.settrace(None)
-            self._running, self._current = False, None
+            self._running, self._current, self._hushed = False, None, 0.0
             self.seconds += self._spent
             age = clock() - self._born
             self._due = clock() + self._spent * min(30 + 25 * age, 500)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _starting: dict[int, Origin] = {}  # by thread: the pool or loader that is starting its workers
 _latest: dict[Any, Origin] = {}
-_executors = Notes()
+_executors, _made = Notes(), Notes()
 
 
 def install(sampler: Sampler) -> None:
@@ -77,7 +77,9 @@ def _process(module: Any) -> None:
         if call.failed:
             return
         process, maker = call.args[0], str(getattr(call.note, "__module__", ""))
-        origin: Origin = ("workers", "Process", caller())
+        # Where it was made comes first, as in the plan.
+        lines = dict.fromkeys((*(_made.get(process) or ())[:1], *caller()))
+        origin: Origin = ("workers", "Process", tuple(lines))
         if maker.startswith("torch.multiprocessing"):
             origin = ("ranks", "spawn", origin[2])
         elif "loky" in type(process).__module__:
@@ -88,6 +90,7 @@ def _process(module: Any) -> None:
         remember(_latest, maker, origin)
         _started(process.pid, origin)
 
+    wrap(module.BaseProcess, "__init__", lambda call: _made.put(call.args[0], caller()))
     wrap(module.BaseProcess, "start", before, after)
 
 

@@ -52,6 +52,7 @@ class Sampler:
         self._totals = {"cpu": 0.0, "kernel": 0.0, "gc_seconds": 0.0, "gc_longest": 0.0}
         self._collections = 0
         self._stack: object = None
+        self._exiting: float | None = None
         self._stop = None
         self.resume()
         if forked:
@@ -80,6 +81,7 @@ class Sampler:
 
     def finish(self) -> None:
         if state.active and state.pid == getpid():
+            self._exiting = state.now()
             self.pause()
             self._attempt(self._look)
             self._attempt(self._write)
@@ -180,6 +182,7 @@ class Sampler:
             "agent_cpu": self._own_cpu + self._tracer.seconds,
             "importing": self._importing,
             "imports_until": self._imports_until,
+            "exiting": self._exiting,
             "inherited": self._inherited,
             "collections": self._collections,
             "sites": [_corrected(site, lines) for site in self._ledger.report()],

@@ -86,7 +86,7 @@ def describe(frame: FrameType | None) -> tuple[Stack, str, str]:
         elif kind != AGENT:
             if kind == MODEL and not activity:
                 activity = "model"
-            if not lines:
+            if not lines and code.co_filename[:1] != "<":
                 callee = frame
         frame = frame.f_back
     if activity == "import":

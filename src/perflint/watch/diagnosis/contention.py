@@ -12,8 +12,10 @@ from perflint.runs.record import Count
 from perflint.watch.diagnosis.case import Case, about, duration, percent
 from perflint.watch.observing.observer import is_crowded
 
-SHORTEST_SECONDS = 0.75
+SHORTEST_SECONDS = 0.35
 MATERIAL_SHARE = 0.1  # of the run
+# A crowd of less than a second matters only to a run that does little else.
+BRIEF_SECONDS, BRIEF_SHARE = 1, 0.25
 NOTEWORTHY_SECONDS = 10
 THROTTLED_SHARE = 0.25
 _TUNE = "`perflint tune` measures which layout is fastest"
@@ -22,6 +24,9 @@ _TUNE = "`perflint tune` measures which layout is fastest"
 def check(case: Case) -> Iterator[Finding]:
     run = case.run
     is_material = run.crowded_seconds >= max(SHORTEST_SECONDS, MATERIAL_SHARE * run.seconds)
+    if run.crowded_seconds < BRIEF_SECONDS:
+        imports = [inside.imports_until for group in case.groups for inside in group.insides]
+        is_material &= run.crowded_seconds >= BRIEF_SHARE * (run.seconds - max(imports, default=0))
     if case.groups and (is_material or run.crowded_seconds >= NOTEWORTHY_SECONDS):
         yield _crowded(case, is_material)
     elif case.groups and (run.throttled or 0) >= THROTTLED_SHARE and run.seconds >= 2:

@@ -14,7 +14,7 @@ from perflint.runs.record import Inside, Level, Line, Process, Stack
 from perflint.watch.diagnosis.case import Case, duration
 
 LEAST_RISE = 25 * 10**6  # of the floor, from each quarter of the run to the next
-SHORTEST_SECONDS = 1.5
+SHORTEST_SECONDS = 1.0
 HARMLESS_SECONDS = 7 * 86400  # if the memory lasts longer than this
 _LINES_SEARCHED = 25
 _ASSIGNED = re.compile(r"\s*(\w+)\s*=[^=]")
@@ -81,7 +81,8 @@ def _only_loaded(inside: Inside | None) -> bool:
 def _growth(process: Process) -> Growth | None:
     inside = process.inside
     begins = max(inside.imports_until, inside.first_step or 0) if inside else process.started
-    levels = [level for level in process.floors if level.time >= begins]
+    ends = (inside and inside.exiting) or process.ended
+    levels = [level for level in process.floors if begins <= level.time <= ends]
     whole = len(levels)
     # A process frees its memory as it exits.
     while len(levels) > 0.75 * whole and levels[-1].bytes < 0.9 * max(x.bytes for x in levels):
@@ -97,7 +98,7 @@ def _steady_rise(levels: Sequence[Level]) -> Growth | None:
     rises = [after.bytes - before.bytes for before, after in pairwise(quarters)]
     tail = [level.bytes for level in levels[-max(3, len(levels) // 8) :]]
     late = min(eighths[-1].bytes - eighths[-2].bytes, max(tail) - min(tail))
-    has_levelled = late < max(rises[1:]) / 8
+    has_levelled = late < max(rises[1:]) / 12
     if min(rises) < LEAST_RISE or has_levelled:
         return None
     # The first quarter may hold the end of a load.
@@ -123,19 +124,22 @@ def _per_step(inside: Inside | None, rate: float) -> float:
 def _lines(case: Case, inside: Inside | None) -> list[Label]:
     if inside is None:
         return []
-    stacks = [_traced(inside)]
     # What a line holds now, beyond what it usually held, is what it has gone on gaining.
-    sampled = [site for site in inside.sites if site.stack and site.peak >= LEAST_RISE]
-    if sampled:
-        stacks.append(max(sampled, key=lambda s: ((s.last or s.peak) - s.held, s.gained)).stack)
-    stack = next(filter(None, stacks), [])
+    sites = [site for site in inside.sites if site.stack and site.peak >= LEAST_RISE]
+    sites.sort(key=lambda site: ((site.last or site.peak) - site.held, site.gained), reverse=True)
+    # A sample gives all that came since the last one to its line, even to one that only sleeps.
+    sampled = [site.stack for site in sites if "sleep(" not in case.source(site.stack[0])]
+    stack, *others = (_traced(inside) or sampled or [[]])[:2]
     labels = case.labels(stack, "what this line allocates is kept")
     keepers = [label for line in stack[:2] for label in _keepers(case, line)]
-    return [*labels[:1], *keepers[:2], *labels[1:]]
+    doubts = [
+        label for other in others for label in case.labels(other[:1], "or what this one does")
+    ]
+    return [*labels[:1], *keepers[:2], *doubts, *labels[1:]]
 
 
-def _traced(inside: Inside) -> Stack:
-    """The line that gained most, once each line that frees has cancelled one of about its size."""
+def _traced(inside: Inside) -> list[Stack]:
+    """The lines that gained, once each line that frees has cancelled one of about its size."""
     gains = sorted((line for line in inside.lines if line.net > 0), key=lambda line: -line.net)
     for freed in sorted(line.net for line in inside.lines if line.net < 0):
         match = min(gains, key=lambda line: abs(line.net + freed), default=None)
@@ -143,7 +147,9 @@ def _traced(inside: Inside) -> Stack:
             gains.remove(match)
     # A line that ran once was loading, and not leaking.
     repeated = [line for line in gains if line.passes != 1 and line.net >= LEAST_RISE / 100]
-    return repeated[0].stack if repeated else []
+    # The allocator may hand one line what another freed. The leak is the one that gains most often.
+    large = [line for line in repeated if line.net >= repeated[0].net / 4]
+    return [line.stack for line in sorted(large, key=lambda line: -line.passes)]
 
 
 def _keepers(case: Case, line: Line) -> Iterator[Label]:

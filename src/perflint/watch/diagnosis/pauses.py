@@ -51,7 +51,8 @@ def trigger(inside: Inside) -> Site | None:
 def heap(inside: Inside) -> Site | None:
     """The line that built what they walk. Arrays set off no collection, so it has pauses too."""
     cause = trigger(inside)
-    sites = [site for site in inside.sites if site.stack and site.held >= SMALLEST_HEAP]
+    least = max(SMALLEST_HEAP, cause.held / 2 if cause else 0)
+    sites = [site for site in inside.sites if site.stack and site.held >= least]
     others = [site for site in sites if site is not cause and not site.activity]
     return max(others, key=lambda site: (site.gc_seconds > 0, site.held), default=None)
 

@@ -22,7 +22,7 @@ MOST_SOURCES = 200
 # The watcher keeps to these shares of one CPU by looking less often.
 LOOKING_SHARE, SHARING_SHARE = 0.03, 0.005
 FIRST_SHARING_SECONDS = 0.2  # so that a short run is read closely
-SHORTEST_INTERVAL, LONGEST_INTERVAL = 0.2, 2.0
+SHORTEST_INTERVAL, LONGEST_INTERVAL = 0.125, 2.0
 _IDLE = Demand(0, 0, frozenset())
 
 
@@ -287,7 +287,7 @@ class Observer:
     def _weigh(self, now: float) -> int:
         run, (used, size) = self.run, self._limits.shm()
         allowance = FIRST_SHARING_SECONDS + SHARING_SHARE * now
-        if self._sharing_cost < allowance and now > self._sharing_at + 1.5 * SHORTEST_INTERVAL:
+        if self._sharing_cost < allowance and now > self._sharing_at + 2.5 * SHORTEST_INTERVAL:
             began = time.thread_time()
             self._read_sharing(used - self._shm_before)
             self._sharing_cost += time.thread_time() - began
