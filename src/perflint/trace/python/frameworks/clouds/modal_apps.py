@@ -205,6 +205,7 @@ def _run_app(vm: Interpreter) -> None:
     defined = vm.state(_Defined)
     entry_points = [each for each in defined.entry_points if each.module.path == vm.path]
     containers = [each for span, each in defined.containers.items() if span.path == vm.path]
+    containers.reverse()  # a caller, which knows the arguments, is mostly defined later
     defined.entry_points.clear()
     targets: dict[str, Function | _Container] = {
         **{each.code.node.name: each for each in containers if isinstance(each.code, Function)},
