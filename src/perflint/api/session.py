@@ -120,14 +120,11 @@ class Session:
             for project in self._projects:
                 project.postponing = postponing
             analyses = self._analyse("plans")
+            read = {path for _, a in analyses for path in (*a.files_read, *a.skipped)}
+            return self._report(analyses), _plans(analyses), read
         finally:
             for project in self._projects:
                 project.postponing = None
-        return self._report(analyses), _plans(analyses), _inputs(analyses)
-
-    def inputs(self) -> set[str]:
-        """The files that a check rests on."""
-        return _inputs(self._analyse())
 
     def plan(self) -> PlanReport:
         analyses = self._analyse("plans")
@@ -216,7 +213,8 @@ class Session:
             from perflint.api.runner_rule import demote_runner_findings
 
             findings += demote_runner_findings(on_runner, project.run)
-        findings = held_to_all_readers(findings, project, analysis.traced)
+        if project.postponing is None:  # an editor asks `fix` before it offers one
+            findings = held_to_all_readers(findings, project, analysis.traced)
         if self._is_command:  # a fix is checked against all the jobs of a file, and this is one
             findings = [replace(finding, fixes=()) for finding in findings]
         root = project.root
