@@ -12,7 +12,7 @@ from perflint.advice.edits.python_module import python_module
 from perflint.advice.edits.repairs import repaired
 from perflint.advice.edits.source import holds
 from perflint.advice.safety.objection import with_caution
-from perflint.advice.safety.screening import screened, why_kept
+from perflint.advice.safety.screening import Screened, screened, why_kept
 from perflint.advice.solver import Change, Grant, Solution
 from perflint.advice.wording import describe_change, describe_grant, describe_repair
 from perflint.checks.budget import cpu_budget
@@ -42,11 +42,11 @@ def for_change(change: Change, solution: Solution, files: Files) -> Recommendati
     if entry is not None and entry.why not in (Why.OTHER_LIBRARY, Why.OVERRIDDEN):
         if change.value == asked(entry):
             amount = Amount(change.value, trusted=True)
-        others = () if knob.setting else added_limit(knob, amount, files)
+        others = [] if knob.setting else list(added_limit(knob, amount, files))
         found = screened([*repaired(entry, amount, files), *others], files)
         name, action = entry.meant or entry.setting.name, describe_repair(entry, change.value)
-        if found.objection and found.options:
-            action = f"{found.options[0].describe()}, and leave {name}, as {found.objection}"
+        if found.options and found.options[0] in others:
+            action = _in_place_of(action, found)
         else:
             action = with_caution(action, found.objection)
         return Recommendation(name, entry.statement, knob.amount, change.value, action, *found[:2])
@@ -55,7 +55,9 @@ def for_change(change: Change, solution: Solution, files: Files) -> Recommendati
         name, span = knob.name, knob.span
         if found.options:
             name, span = found.options[0].setting, found.options[0].edits[-1].span
-        action = with_caution(describe_change(change, knob.name), found.objection)
+        action = describe_change(change, knob.name)
+        if found.objection:
+            action = _in_place_of(action, found)
         return Recommendation(name, span, knob.amount, change.value, action, *found[:2])
     if reason := why_kept(knob, files):
         action = describe_change(change, knob.name)
@@ -100,6 +102,16 @@ def for_fault(fault: Fault, files: Files) -> Recommendation:
     found = screened(options, files)
     action = with_caution(action, found.objection)
     return Recommendation(name, entry.statement, current, value, action, *found[:2])
+
+
+def _in_place_of(action: str, found: Screened) -> str:
+    """The advice where the fix is not the obvious one."""
+    if not found.options:
+        return with_caution(action, found.objection)
+    chosen = found.options[0].describe()
+    if found.objection:
+        return f"{chosen}, and set no other variable, as {found.objection}"
+    return f"{chosen}, or {action}"
 
 
 def _for_written(change: Change, amount: Amount, knobs: list[Knob], files: Files) -> Recommendation:

@@ -26,6 +26,7 @@ _JOB_NAME = re.compile(r"[a-z]+(?:[-_ /][a-z]+)*(?:[-_ ]?\d{1,3})?")  # it tells
 _CHUNK = re.compile(r"[^\s(\[{`\"']\S*")
 _NAMED = re.compile(r"(?:--?[A-Za-z][\w.-]*(?:=|$)|[+~]*[A-Za-z_][\w.]*=(?!=|$)|\$\{?\w+\}?$)")
 _CAPITALISED = re.compile(r"(?:[A-Z][a-z]{2,}){2,3}")
+_EXCEPTION = re.compile(r"(?:[A-Z][a-z]*){1,4}(?:Error|Exception|Warning)")
 _CALL = re.compile(r"[A-Za-z_][\w.!]*\(")
 _PATH = re.compile(r"[\w.*{}~-]*(?:/[\w.*{}-]*)+|[\w*{}-]+(?:\.\w+)*\.[a-z]\w{0,11}")
 
@@ -110,7 +111,8 @@ class _Prose:
             value = chunk[0].rstrip(".,;:!?)]}`\"'").removesuffix("'s")
             name = _NAMED.match(value) or _CALL.match(value)
             skipped = name.end() if name and not re.search(r"[a-z]\d+[A-Za-z]", name[0]) else 0
-            if not self._is_shown(value[skipped:]):
+            is_module = self._text.endswith("No module named '", 0, chunk.start())
+            if not (is_module or self._is_shown(value[skipped:])):
                 hidden.append((chunk.start() + skipped, chunk.start() + len(value)))
         return masked(self._text, hidden)
 
@@ -131,7 +133,7 @@ class _Prose:
 
 
 def _is_public(word: str) -> bool:
-    if not word or is_number(word) or is_own_word(word):
+    if not word or is_number(word) or is_own_word(word) or _EXCEPTION.fullmatch(word):
         return True
     parts = [part for part in word.split("-") if not is_number(part)]
     return len(parts) == 1 and is_own_word(parts[0])  # such as "8-core"

@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from perflint.core.finding import Finding, Label
 from perflint.core.own_files import shown_path
+from perflint.report.redact import redact
 from perflint.report.sanitise import plain
 from perflint.report.suppressions import UNUSED
 from perflint.server.presenting import Presenter
@@ -25,7 +26,8 @@ def fix_action(
     if outcome is None or not outcome.applied:
         return None
     fix = outcome.applied[0][1]
-    title = f"Fix {finding.code}{'' if fix.safe else ' (unsafe)'}: {fix.description}"
+    description = redact(fix.description, about=[edit.span.path for edit in fix.edits])
+    title = f"Fix {finding.code}{'' if fix.safe else ' (unsafe)'}: {description}"
     texts = {change.path: (change.old_text, change.new_text) for change in outcome.changes}
     action = _action(presenter, finding, label, title, texts)
     if action is not None:

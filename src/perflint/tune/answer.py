@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 import statistics
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from perflint.advice.edits.applying import Conflict
 from perflint.advice.writing import Change, edited
 from perflint.core.errors import Unreadable
 from perflint.core.units import format_count, plural
-from perflint.report.redact import redact, redact_error
+from perflint.report.redact import redact
 from perflint.tune import pace
 from perflint.tune.knobs import Layout, describe
 from perflint.tune.search import FEWEST_PAIRS, LEAST_GAIN, Gain
@@ -73,7 +74,9 @@ def times(ratio: float) -> str:
 def last_lines(output: str) -> list[str]:
     """The end of a job's output, masked."""
     lines = [line.rpartition("\r")[2][:300] for line in output.rstrip().split("\n")]
-    return [redact_error(line) for line in lines[-MOST_OUTPUT_LINES:] if line]
+    last = [line for line in lines[-MOST_OUTPUT_LINES:] if line]
+    named = [path for line in last for path in re.findall(r'File "([^"]+)"', line)]
+    return [redact(line, about=named) for line in last]
 
 
 def answer_of(tuner: Tuner) -> Answer:

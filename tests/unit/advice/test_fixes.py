@@ -93,6 +93,19 @@ def test_an_export_through_a_child_shell_becomes_an_assignment():
     assert fixed({"job.py": before}, "job.py", unsafe=False) == after
 
 
+def test_an_import_goes_above_a_line_that_also_loads_the_library():
+    before = f"import multiprocessing, numpy as np\n{POOL}"
+    text = fixed({"job.py": before}, "job.py")
+    assert text == f'import os\n\nos.environ["OPENBLAS_NUM_THREADS"] = "1"\n{before}'
+
+
+def test_the_advice_names_the_edit_where_the_obvious_one_is_ruled_out():
+    script = f"OMP_NUM_THREADS=2\n{SWEEP}nproc\n"
+    ((finding, fix),) = run_fix(project({"run.sh": script, "solve.py": SOLVE})).applied
+    assert finding.advice.startswith(fix.description)
+    assert "OPENBLAS_NUM_THREADS=2" in fix.description
+
+
 def test_a_count_waits_for_unsafe_fixes():
     outcome = run_fix(project({"job.py": RANKS}), unsafe=False)
     assert (outcome.changes, outcome.unsafe_available) == ([], 1)

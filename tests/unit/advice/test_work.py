@@ -41,3 +41,12 @@ def test_a_count_that_defines_the_work_is_never_lowered(files, advice):
     assert finding.advice.endswith(advice)
     assert finding.withheld
     assert not finding.fixes
+
+
+def test_replicas_are_left_as_they_are():
+    compose = (
+        "services:\n  a:\n    image: x\n    command: python a.py\n    deploy: {replicas: 40}\n"
+    )
+    compose += "    environment: {OMP_NUM_THREADS: 1}\n"
+    (finding,) = check({"compose.yaml": compose, "a.py": SOLVE})
+    assert (finding.fixes, finding.withheld) == ((), "each replica may do a part of the work")

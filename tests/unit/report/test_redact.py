@@ -43,6 +43,7 @@ from perflint.report.redact import redact, redact_error
         ("t.py --id 'train the model' --id 'a$qzv'", "t.py --id '***' --id '***'"),
         ("t.py --id 48291375 --steps 100000", "t.py --id *** --steps 100000"),
         ("t.py --password -Qzv7 -j 8", "t.py --password *** -j 8"),
+        ("t.py Pa$sw0rd!q -kqzv-vzq -batch_size 8", "t.py *** -k*** -batch_size 8"),
         ("mysql -pqzvqzv -j8", "mysql -p*** -j8"),
         ("W=8  # the key was qzv", "W=8  # the key was ***"),
         ("#SBATCH -c 8 --comment=qzv", "#SBATCH -c 8 --comment=***"),

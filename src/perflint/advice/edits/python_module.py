@@ -97,7 +97,9 @@ class PythonModule:
             return None
         # Keep the usual order: the standard library alphabetically, and then other packages.
         is_standard = module in sys.stdlib_module_names
-        standard = list(takewhile(lambda s: not _loads_library(s), earlier))
+        # Nothing may go below the place itself, as with `import sys, numpy`.
+        ahead = (s for s in earlier if s.at[:2] < before[1:3])
+        standard = list(takewhile(lambda s: not _loads_library(s), ahead))
         peers = standard if is_standard else earlier[len(standard) :]
         following = next(
             (s for s in peers if _sorts_after(s, module)), None if peers else earlier[0]

@@ -52,6 +52,8 @@ def why_kept(size: Knob, files: Files) -> str:
         return "the number of ranks decides how the data is split and how large a batch is"
     if group.defines_work:
         return "each of them does a part of the work, so fewer would do less of it"
+    if group.role is Role.COMMAND and language_of(group.span.path) is Language.DATA:
+        return "each replica may do a part of the work"
     if group.role is not Role.LOADER and files.mentions(group.span.path, "Barrier("):
         return "the workers may wait for each other at a barrier"
     return ""

@@ -55,7 +55,7 @@ def _in_token(token: re.Match[str], public: Public, within: Range) -> Iterator[R
         is_key = _KEY_BEFORE.search(lead) or (
             _KEY_AFTER.match(text, token.end()) and lead.rstrip()[-1:] in ("{", ",", "(", "")
         )
-        if is_key and is_plain_name(text[start:end]):
+        if is_key and is_plain_name(text[start:end]) and not text[start:end].isdigit():
             return
     elif token["magic"]:
         start += len(re.split(r"[!%`]", token[0], maxsplit=1)[0]) + 1

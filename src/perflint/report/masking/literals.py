@@ -144,6 +144,9 @@ class Literals:
                 else:
                     hidden += self._nested(self.phrase(*inside, before), *inside)
             elif re.fullmatch(r"\$\w+", part[0]):
+                follows_text = part.start() > start and text[part.start() - 1].isalnum()
+                if follows_text and not part[0].isupper() and not part[0][1:].isdigit():
+                    hidden.append((start, end))
                 loose += [] if part[0].isupper() else [part.span()]
                 hidden += [] if is_plain_name(part[0][1:]) else [part.span()]
             else:
@@ -185,9 +188,9 @@ class Literals:
     def _is_flag(self, flag: re.Match[str]) -> bool:
         name = flag["name"]
         if flag["dashes"] == "--":
-            return True
-        is_long = name.islower() and ("_" in name or "-" in name or flag[0].endswith("="))
-        return len(name) < 4 or is_long or self._public.holds(name)
+            return _is_key(name)
+        is_long = name.islower() and flag[0].endswith("=")
+        return len(name) < 4 or is_long or all(map(self._public.holds, re.split("[-_]", name)))
 
     def _is_assignment(self, assignment: re.Match[str], before: str) -> bool:
         """A password may have an equals sign in it, and Base64 ends with one."""
