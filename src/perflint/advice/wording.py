@@ -82,6 +82,8 @@ def describe_repair(entry: Ineffective, value: int | None) -> str:
     setting = f"{name}={count}" if count else name
     if entry.why is Why.LATE and language_of(entry.statement.path) is Language.JULIA:
         return f"export {setting} before julia starts, which is when it is read"
+    if entry.kept_in:
+        return f"write the line {setting} in {entry.kept_in}"
     return {
         Why.LATE: f"set {setting} above the first import that loads the library",
         Why.NOT_EXPORTED: f"write `export {setting}`",

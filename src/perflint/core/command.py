@@ -43,6 +43,7 @@ class Ineffective(NamedTuple):
     cause: Span | None = None  # the import that came first, or the setting that won
     meant: str = ""  # the right spelling of a misnamed variable
     cap: Setting | None = None  # the variable to which the library cuts it
+    kept_in: str = ""  # the file from which the command that clears it would have taken it
 
 
 @dataclass(frozen=True, slots=True)

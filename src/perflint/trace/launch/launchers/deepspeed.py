@@ -73,7 +73,8 @@ def _ranks(hosts: Hosts, has_host_file: bool, options: Options, call: Call) -> S
 def _on_other_hosts(options: Options, call: Call, process: Process) -> Call:
     name = text_of(call.env.get("DS_ENV_FILE")) or ".deepspeed_env"
     if options.text("--launcher").lower() in _FORWARD_LITTLE:
-        call = cleared(call, process, [n for n in call.env.variables if n.startswith(_FORWARDED)])
+        forwarded = [each for each in call.env.variables if each.startswith(_FORWARDED)]
+        call = cleared(call, process, forwarded, name)
     if process.tracing.files.is_file(os.path.join(call.cwd, name)):
         return with_env_file(word(name), call, process)
     if any(path.endswith(name) for path in call.written):

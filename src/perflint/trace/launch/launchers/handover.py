@@ -17,11 +17,11 @@ from perflint.trace.launch.launchers.generic import in_folder
 from perflint.trace.threads import thread_variables
 
 
-def cleared(call: Call, process: Process, kept: Collection[str] = ()) -> Call:
+def cleared(call: Call, process: Process, kept: Collection[str] = (), file: str = "") -> Call:
     """A call with a fresh environment, which remembers the thread limits that it lost."""
     variables, limits = call.env.variables, thread_variables(process.tracing.catalogue)
     lost = tuple(
-        Ineffective(setting, Why.CLEARED, setting.site, call.span)
+        Ineffective(setting, Why.CLEARED, setting.site, call.span, kept_in=file)
         for name, setting in variables.items()
         if name in limits and name not in kept
         if setting.site and setting.value.origin.basis is not Basis.DEFAULT

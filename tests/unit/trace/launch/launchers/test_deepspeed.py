@@ -1,6 +1,8 @@
 import pytest
 from launches import start
 
+from perflint.advice.wording import describe_repair
+
 HOSTS = "# the cluster\na slots=4\nb slots=3\n"
 
 
@@ -45,6 +47,11 @@ def test_an_unread_filter_is_an_assumption():
 def test_only_other_hosts_lose_the_limit(options, limit):
     started = run(options)
     assert (started.env("OMP_NUM_THREADS"), started.env("NCCL_DEBUG")) == (limit, "WARN")
+
+
+def test_the_advice_for_a_lost_limit_names_its_file():
+    (lost,) = run("-H hosts").command.env.lost
+    assert describe_repair(lost, None) == "write the line OMP_NUM_THREADS=8 in .deepspeed_env"
 
 
 def test_its_file_of_variables_is_forwarded():
