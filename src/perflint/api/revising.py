@@ -13,7 +13,8 @@ from perflint.api.tasks import Outcome, Parts
 from perflint.trace.roots import Revision
 
 _Moves = dict[str, dict[int, int]]  # for each edited file, each line's old number and its new one
-_LINE_IN_WORDS = re.compile(r"(?:\blines? |\w:)(\d{1,9})\b")
+# "line 3", "line 3 of train.py" or "train.py:3", with the file's ending if the words give one.
+_LINE_IN_WORDS = re.compile(r"(?:\blines? |(\.\w+):)(\d{1,9})\b(?: of \S*(\.\w+))?")
 _TOP = [1, 1, 1, 1]  # stands for a whole file
 
 
@@ -61,9 +62,9 @@ def _moved_outcome(outcome: Outcome, moves: _Moves) -> Outcome:
 
     def moved(value: Any) -> Any:
         if type(value) is str:
-            # A sentence that names a line does not say of which file.
-            if not gone.isdisjoint(map(int, _LINE_IN_WORDS.findall(value))):
-                raise _CannotMove
+            for before, line, after in _LINE_IN_WORDS.findall(value):
+                if int(line) in gone and any(path.endswith(before or after) for path in moves):
+                    raise _CannotMove
         elif type(value) is list:
             if value[0] == records.SPAN:
                 return [*value[:2], *_moved_place(value[2:], moves.get(value[1]))]

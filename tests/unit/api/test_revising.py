@@ -11,6 +11,9 @@ import yaml
 import perflint
 from perflint.api import Session
 from perflint.api.pool import Pool
+from perflint.api.revising import revised
+from perflint.api.tasks import Outcome
+from perflint.trace.roots import Revision
 
 CASES = sorted((Path(__file__).parents[2] / "cases").glob("*/bad"))
 LIBRARY = """\
@@ -107,6 +110,23 @@ def test_a_sentence_that_names_a_moved_line_is_made_again(traced, monkeypatch):
     assert "line 3 " in answers()[0].incomplete[0].gaps[0].reason
     support.write(root, {"library.py": "# moved\n" + library})
     assert "line 4 " in answers()[0].incomplete[0].gaps[0].reason
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_kept"),
+    [
+        ("line 3 sets it", False),
+        ("see line 3 of a.py", False),
+        ("from a.py:3", False),
+        ("line 2 sets it", True),
+        ("line 3 of README.md is assumed", True),
+        ("from run.sh:3, on cuda:3", True),
+    ],
+)
+def test_only_words_that_may_name_a_moved_line_stand_in_the_way(sentence, is_kept):
+    outcome = Outcome({}, {"/b.py": sentence}, parts='{"/a.py": ["old", [0]]}')
+    revision = Revision("new", [{2: 2, 3: 4}], b"")
+    assert (revised(outcome, {"/a.py": revision}) is not None) == is_kept
 
 
 @pytest.mark.parametrize("case", CASES[::6], ids=lambda case: case.parent.name)
