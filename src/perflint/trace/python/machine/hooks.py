@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from perflint.core.spans import Span
     from perflint.core.values import Unknown, Value
     from perflint.models.library import Call as Model
+    from perflint.trace.python.domains.data.arrays import Array
     from perflint.trace.python.machine.frames import Flow, Pass
     from perflint.trace.python.machine.interpreter import Interpreter
     from perflint.trace.python.machine.objects import Call, Iteration, Obj, Object
@@ -160,7 +161,7 @@ class Memory(Protocol):
 
 
 class Tensors(Protocol):
-    """Networks, devices and gradients."""
+    """Arrays, networks, devices and gradients."""
 
     def is_network(self, value: Obj) -> bool: ...
 
@@ -178,6 +179,18 @@ class Tensors(Protocol):
 
     def multiply(self, left: Value, right: Value, span: Span) -> Value:
         """`@` on values of unknown type."""
+
+    def call_method(self, array: Array, name: str, call: Call) -> Obj:
+        """A method of an array, a tensor or a frame."""
+
+    def arithmetic(self, array: Array, op: str, operands: list[Obj], span: Span) -> Obj:
+        """A binary operator of which an array is an operand."""
+
+    def filling(self, array: Array, key: Obj) -> None:
+        """A loop assigns into a blank array."""
+
+    def count_in_file(self, data: Data | None, what: str) -> Value | None:
+        """The "edges" or "nodes" of what was unpickled, if it is declared to be a graph."""
 
     def mode(self) -> object:
         """Whatever makes the same call give another result, such as gradients being off."""

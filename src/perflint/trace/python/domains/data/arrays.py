@@ -159,11 +159,8 @@ class Array(Object):
         if name in ("dtype", "ndim", "requires_grad", "is_cuda", "nbytes"):
             return UNKNOWN
         if name in file_contents.GRAPH_COUNTS and isinstance(self.source, Load):
-            from perflint.trace.python.domains.data.graphs import count_in_file
-
-            if (
-                count := count_in_file(vm, self.data, file_contents.GRAPH_COUNTS[name])
-            ) is not None:
+            count = vm.tensors.count_in_file(self.data, file_contents.GRAPH_COUNTS[name])
+            if count is not None:
                 return Native(lambda vm, call: count) if is_called(vm.frame, span) else count
         if self._is_pickled() and is_named("array_member", name):
             self._hold_array()
@@ -181,12 +178,10 @@ class Array(Object):
         return result
 
     def call(self, vm: Interpreter, call: Call) -> Obj:
-        from perflint.trace.python.domains.data.tensors import call_method
-
         if self.member and self.member[1] in ("items", "values", "get"):
             self._note_member(is_bulk=True)
         if self.member:
-            return call_method(vm, *self.member, call)
+            return vm.tensors.call_method(*self.member, call)
         return vm.rules.call_unknown(vm, UNKNOWN, call)  # a pickle may hold a model
 
     def item(self, vm: Interpreter, key: Obj, span: Span) -> Obj:
@@ -226,9 +221,7 @@ class Array(Object):
 
     def set_item(self, vm: Interpreter, key: Obj, value: Obj, span: Span) -> None:
         if vm.passes and self.is_blank:
-            from perflint.trace.python.domains.data.loading import note_row
-
-            note_row(vm, self, key)
+            vm.tensors.filling(self, key)
 
     def delete_item(self, vm: Interpreter, key: Obj, span: Span) -> None:
         if isinstance(key, SliceKey) and key.known() == slice(None):
@@ -306,9 +299,7 @@ class Array(Object):
         return Unknown("it depends on the data", origin)
 
     def operate(self, vm: Interpreter, op: str, left: Obj, right: Obj, span: Span) -> Obj | None:
-        from perflint.trace.python.domains.data.tensors import arithmetic
-
-        return arithmetic(vm, self, op, [left, right], span)
+        return vm.tensors.arithmetic(self, op, [left, right], span)
 
 
 def arrays_in(values: Iterable[Obj], depth: int = 2) -> list[Array]:

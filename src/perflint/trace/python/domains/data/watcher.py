@@ -6,10 +6,12 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
+from perflint.core.data import Data
 from perflint.core.spans import Span
 from perflint.core.values import Const, Value
 from perflint.models.roles import ROLES
-from perflint.trace.python.domains.data import buffers, losses, tensors
+from perflint.trace.python.domains.data import buffers, graphs, loading, losses, tensors
+from perflint.trace.python.domains.data.arrays import Array
 from perflint.trace.python.domains.data.autograd import Autograd
 from perflint.trace.python.machine.objects import (
     Call,
@@ -62,6 +64,18 @@ class TensorWatcher:
         ) not in state:
             tensors.busy(self.vm, ROLES.array_runtime, [], span, "a matrix product")
         return unknown_from(left, right)
+
+    def call_method(self, array: Array, name: str, call: Call) -> Obj:
+        return tensors.call_method(self.vm, array, name, call)
+
+    def arithmetic(self, array: Array, op: str, operands: list[Obj], span: Span) -> Obj:
+        return tensors.arithmetic(self.vm, array, op, operands, span)
+
+    def filling(self, array: Array, key: Obj) -> None:
+        loading.note_row(self.vm, array, key)
+
+    def count_in_file(self, data: Data | None, what: str) -> Value | None:
+        return graphs.count_in_file(self.vm, data, what)
 
     def mode(self) -> object:
         return self.vm.process.own(Autograd).is_enabled
