@@ -189,3 +189,19 @@ def test_a_full_disk_only_delays_a_snapshot():
         print("done")
     """)
     assert (output, main.runtime[:6]) == ("done\n", "Python")
+
+
+def test_a_trace_that_is_slow_to_begin_is_not_asked_for_twice():
+    """Python 3.11 spins for ever on a pending call that is added while another sets a trace."""
+    output, _ = run("""
+        import sys, time
+        starts = []
+        usage = sys.modules["_perflint_agent.usage"]
+        usage.bytes_read = lambda: starts.append(time.sleep(0.2)) or 0
+        kept = []
+        while len(starts) < 2:
+            kept.append(b"x" * 100_000)
+            time.sleep(0.005)
+        print("done")
+    """)
+    assert output == "done\n"

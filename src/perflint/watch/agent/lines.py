@@ -75,7 +75,14 @@ class Tracer:
         return list(chosen.values())
 
     def _begin(self) -> bool:
-        self._asked = False
+        try:
+            self._set_trace(sys._getframe().f_back)
+        finally:
+            # Only now: Python 3.11 spins on a pending call that is added while one sets a trace.
+            self._asked = False
+        return False
+
+    def _set_trace(self, frame: FrameType | None) -> None:
         if sys.gettrace() is not None or sys.getprofile() is not None:
             self._due = clock() + 5  # a debugger, a profiler or coverage is at work
         elif state.active and state.may_trace:
@@ -84,12 +91,11 @@ class Tracer:
             except OSError as error:
                 if error.errno is None:
                     raise  # a signal handler's
-                return False
+                return
             self._ends, self._spent, self._running = clock() + LONGEST_SECONDS, 0.0, True
-            self._enter(sys._getframe().f_back)
+            self._enter(frame)
             _, set_trace, is_true, pointer = self._api
             set_trace(is_true, pointer(id(self._event_hook)))
-        return False
 
     def _event(self) -> bool:
         frame = sys._getframe(1)

@@ -54,9 +54,9 @@ class Sampler:
         self._stack: object = None
         self._exiting: float | None = None
         self._stop = None
-        self.resume()
         if forked:
             self._ask_for_trace()
+        self.resume()
 
     def resume(self) -> None:
         if state.active and self._stop is None:

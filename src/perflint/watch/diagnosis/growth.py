@@ -129,7 +129,12 @@ def _lines(case: Case, inside: Inside | None) -> list[Label]:
     sites.sort(key=lambda site: ((site.last or site.peak) - site.held, site.gained), reverse=True)
     # A sample gives all that came since the last one to its line, even to one that only sleeps.
     sampled = [site.stack for site in sites if "sleep(" not in case.source(site.stack[0])]
-    stack, *others = (_traced(inside) or sampled or [[]])[:2]
+    traced = _traced(inside)
+    gained = sum(line.net for line in inside.lines)
+    # Where lines free much, the allocator hands it to others, and no single measure is sure.
+    is_clear = traced and -sum(min(line.net, 0) for line in inside.lines) < gained / 4
+    stack, *rest = (traced if is_clear else [*traced, *sampled]) or [[]]
+    others = [other for other in rest if other[0] != stack[0]][:1]
     labels = case.labels(stack, "what this line allocates is kept")
     keepers = [label for line in stack[:2] for label in _keepers(case, line)]
     doubts = [
