@@ -72,7 +72,7 @@ class Session:
             raise PerflintError(f"the number of workers must be at least 1, not {processes}")
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         absolute = [os.path.abspath(path) for path in given or ["."]]
-        records = list(map(os.fspath, runs))
+        records = [os.fspath(run) for run in runs]
         explicit = None if config is None else os.fspath(config)
         self._configuration = configuration = Configuration(
             _listed(hardware), select, ignore, explicit, records
@@ -120,11 +120,14 @@ class Session:
             for project in self._projects:
                 project.postponing = postponing
             analyses = self._analyse("plans")
-            read = {path for _, a in analyses for path in (*a.files_read, *a.skipped)}
-            return self._report(analyses), _plans(analyses), read
+            return self._report(analyses), _plans(analyses), _inputs(analyses)
         finally:
             for project in self._projects:
                 project.postponing = None
+
+    def inputs(self) -> set[str]:
+        """The files that a check rests on."""
+        return _inputs(self._analyse())
 
     def plan(self) -> PlanReport:
         analyses = self._analyse("plans")
