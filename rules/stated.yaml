@@ -14,7 +14,7 @@ workers:
   other_sections: [scaling, ray, dask, spark, cluster, resources, launcher, hydra, server, serve, service,
                    rollout, rollouts, env, envs, environment, actor, actors, agent, reward, replay,
                    preprocess, preprocessing, download, upload, checkpoint, checkpointing, logger, logging,
-                   sweep, tune, optuna]
+                   sweep, tune, optuna, sampler]
   # Beside a key with such a word, a bare `num_workers` counts simulators or requests.
   other_neighbours: [env, envs, rollout, episodes, timesteps, scaling, url, api, endpoint]
 # The ends of keys that give the ranks on a node, where no launcher starts the program.
@@ -56,3 +56,9 @@ code:
   # A count that is divided by a name with such a word is shared among the ranks.
   rank_counts: [world, gpu, gpus, ngpu, ngpus, rank, ranks, nproc, nprocs, procs, processes, device, devices,
                 replicas, tasks]
+  # `get_tensor_model_parallel_rank()` is 0 on every rank, unless one of these keys is above 1.
+  model_groups:
+    tensor: [tensor_model_parallel_size, tensor_parallel_size, tensor_parallel_degree, model_parallel_size, tp_size, tp]
+    pipeline: [pipeline_model_parallel_size, pipeline_parallel_size, pipeline_parallel_degree, pipe_parallel_size,
+               pp_size, pp]
+    context: [context_parallel_size, context_parallel_degree, cp_size, cp]

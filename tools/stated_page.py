@@ -36,6 +36,7 @@ unknown, and arguments that cannot be read at all are taken to override nothing.
 | Assigns to the key | Uses the new value. A 0 or 1 in a copy of the settings, or behind a switch that cannot be read, is passed over |
 | Makes a loader of known size | Uses no stated count, unless a loader that was not reached takes another key |
 | Fits an estimator that has no model and was given `n_jobs` | Starts that many workers, each with a copy of the data |
+| Asks for its rank in a tensor, pipeline or context-parallel group | Gives 0, unless the job makes that group larger than one rank |
 | Looks up a class by name, in a registry or a module that the trace has lost | Takes the project's only class of that name |
 
 A job that rests on a count which nothing was seen to read is [incomplete](output.md).
@@ -86,5 +87,7 @@ def stated_page() -> str:
         "Calls that start ranks, in such code": names.code.rank_starters,
         "Words of a divisor that shares a count among the ranks": names.code.rank_counts,
     }
+    groups = names.code.model_groups.items()
+    rows |= {f"Keys that size a {kind}-parallel group": keys for kind, keys in groups}
     cells = [(what, ", ".join(f"`{word}`" for word in words)) for what, words in rows.items()]
     return _PAGE.format(names=table(("What", "Words"), cells))

@@ -43,6 +43,7 @@ calls:
       - pandas.DataFrame.assign
       - pandas.DataFrame.rename
       - pandas.DataFrame.fillna
+      - pandas.DataFrame.drop
       - pandas.DataFrame.dropna
       - pandas.DataFrame.replace
       - pandas.DataFrame.set_index

@@ -44,6 +44,7 @@ class Code:
     pools: Words
     rank_starters: Words
     rank_counts: Words
+    model_groups: dict[str, Words]
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def _lines(script: str, files: Files) -> Iterator[tuple[str, Span]]:
     for page, text in pages(script, files):
         for match in _LINE.finditer(text):
             line = _PLACEHOLDER.sub(_filled_in, re.sub(r"\\[ \t]*\n", " ", match[1]))
-            spelt = named.search(line)
+            spelt = None if {"-h", "--help"} & set(line.split()) else named.search(line)
             if spelt and script.endswith(os.sep + os.path.normpath(spelt[1])) and line.split()[2:]:
                 # An empty span keeps fixes out of the page.
                 number = text.count("\n", 0, match.start(1)) + 1

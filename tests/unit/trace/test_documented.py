@@ -48,6 +48,11 @@ def test_a_line_for_a_larger_machine_or_another_script_is_not_assumed():
     assert findings("torchrun --nproc_per_node 8 other/train.py --workers 64") == []
 
 
+def test_a_line_that_asks_for_help_is_passed_over():
+    lines = "python tools/train.py -h\npython tools/train.py --workers 200"
+    assert [finding.evidence.demand for finding in findings(lines)] == [201]
+
+
 def test_a_console_script_is_a_job():
     files = {
         "pyproject.toml": '[project.scripts]\ngo = "acme.train:main"',

@@ -44,7 +44,7 @@ def keep_thread_variables(command: Command, timeline: Timeline, tracing: Tracing
         pool = native_pool(runtime, tracing.catalogue, loaded, command.env)
         setting = pool.setting
         if pool.explicit and setting and setting.site and at_least(pool.threads) > 1:
-            why = f"code that was not followed is taken to use the threads of {setting.name}"
+            why = f"the threads that {setting.name} asks for are taken to be used"
             pool = pool._replace(threads=assumed(pool.threads, why), ignored=())
             timeline.emit(SetThreads(span=setting.site, label=pool.runtime, pool=pool))
             return

@@ -46,6 +46,7 @@ PACKAGES = {
     "training.torch_state": "torch transformers accelerate",
     "training.torch_launch": "torch",
     "training.composer_trainer": "composer",
+    "training.launcher_calls": "torch deepspeed",
     "training.jax_programs": "jax",
     "training.lightning_trainer": "lightning",
     "training.numba_kernels": "numba",

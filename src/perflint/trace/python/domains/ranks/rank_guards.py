@@ -15,6 +15,7 @@ from perflint.core.values import Bounds, Origin, Trait, Unknown, ancestry, range
 from perflint.models.conventions import is_named
 from perflint.trace.guesses import note_guess
 from perflint.trace.python.domains.ranks import serial_sections
+from perflint.trace.python.domains.ranks.subgroups import lone_rank
 from perflint.trace.python.machine.objects import Call, Chance, Obj, integer, string
 from perflint.trace.python.semantics.containers import exact_items
 from perflint.trace.python.semantics.externals import External
@@ -68,7 +69,7 @@ def returned(vm: Interpreter, function: str, call: Call, value: Obj) -> Obj:
     """What a call gave. One that looks something up goes by the key."""
     if function in _KEY_POSITIONS:
         function = string(call.arg(_KEY_POSITIONS[function])) or ""
-    return named(vm, function, value)
+    return lone_rank(vm, function) or named(vm, function, value)
 
 
 def imported(vm: Interpreter, value: Obj) -> Obj:

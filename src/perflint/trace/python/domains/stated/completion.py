@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from perflint.core.arithmetic import calculate
-from perflint.core.events import Compute, LoopKind, SetThreads
+from perflint.core.events import Compute, Event, LoopKind, SetThreads
 from perflint.core.job import Body, Cause, Gap, Group, Role, Start, walk
 from perflint.core.spans import Span
 from perflint.core.values import (
@@ -25,6 +25,7 @@ from perflint.trace.python.domains.stated.settings import Settings, is_count
 from perflint.trace.python.domains.stated.uses import Uses, starts_ranks, uses_of
 from perflint.trace.stated import meaning, starting
 from perflint.trace.stated.given import Given, Stated, key_of
+from perflint.trace.timeline import Timeline
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
@@ -48,6 +49,9 @@ class Completion:
             _settle_ranks(group, vm)
         for group in self.loaders:
             self._share_out(group)
+        if any(_is_exported(event, vm) for event in vm.timeline.body.events):
+            for group in (g for g in vm.timeline.body.groups if g.role is Role.RANKS):
+                self._keep_threads(Timeline(group.body))
         # A program that starts another has handed its settings on.
         if not (settings.loss or self.lost) or any(map(_runs_a_program, self.groups)):
             return
@@ -66,11 +70,16 @@ class Completion:
         for each in counts:
             if not (found and each.key[-1] == found.key[-1]):
                 self._start_pool(each, uses.get(each.key[-1], Uses()))
-        if settings.loss and (self.ranks or found) and not any(map(_is_chosen, self._pools())):
-            command = replace(vm.command, env=vm.process.env)
-            starting.keep_thread_variables(command, self.timeline, vm.tracing)
+        if settings.loss and (self.ranks or found):
+            self._keep_threads(self.timeline)
         if ranks is not None:
             vm.timeline.stop(ranks)
+
+    def _keep_threads(self, timeline: Timeline) -> None:
+        """A process inherits the exported thread counts, unless it was seen to have its own."""
+        if not any(map(_is_chosen, timeline.body.events)):
+            command = replace(self.vm.command, env=self.vm.process.env)
+            starting.keep_thread_variables(command, timeline, self.vm.tracing)
 
     def _share_out(self, loader: Group) -> None:
         """Both arms of an undecided `if distributed:` are run, and ranks take the divided one."""
@@ -112,7 +121,8 @@ class Completion:
         if found is None or self.lost:
             return found
         name, use = found.key[-1], uses.get(found.key[-1], Uses())
-        is_plain = meaning.shows_loader((name,)) or any(key[-1] == name for key in settings.handed)
+        is_handed = _is_asked(found) and any(key[-1] == name for key in settings.handed)
+        is_plain = is_handed or meaning.shows_loader(found.key)
         for_another = use.pool or use.threads or (name in settings.names_read and not is_plain)
         return None if for_another else found
 
@@ -146,9 +156,7 @@ class Completion:
 
     def _start_pool(self, stated: Stated, use: Uses) -> None:
         """Only what the job asks for by itself counts: a default may be for a mode that is off."""
-        site = stated.setting.site
-        is_asked = stated.on_line or (site is not None and not site.path.endswith(".py"))
-        if use.pool is None or use.cut or use.per_rank or not is_asked:
+        if use.pool is None or use.cut or use.per_rank or not _is_asked(stated):
             return
         if stated.key in self.settings.handed or stated.key[-1] not in self.settings.names_read:
             why = f"{stated.setting.name} is taken to size a pool, in code that was not followed"
@@ -181,6 +189,12 @@ def _whole(value: Value) -> Value:
     return value if number is None else Const(int(number), value.origin)
 
 
+def _is_asked(stated: Stated) -> bool:
+    """Whether the job sets a count by itself, and does not just leave the code's default."""
+    site = stated.setting.site
+    return site is not None and not site.path.endswith(".py")
+
+
 def _is_lost(count: Value) -> bool:
     return isinstance(count, Unknown)
 
@@ -189,8 +203,13 @@ def _is_among(stated: Stated, used: set[Span | None], name: str) -> bool:
     return is_count(name) and any(o.span in used for o in ancestry(stated.setting.value.origin))
 
 
-def _is_chosen(event: Compute | SetThreads) -> bool:
-    return event.pool is not None and event.pool.explicit
+def _is_chosen(event: Event) -> bool:
+    return isinstance(event, Compute | SetThreads) and bool(event.pool and event.pool.explicit)
+
+
+def _is_exported(event: Event, vm: Interpreter) -> bool:
+    setting = event.pool.setting if isinstance(event, SetThreads) else None
+    return setting is not None and vm.command.env.variables.get(setting.name) is setting
 
 
 def _runs_a_program(group: Group) -> bool:

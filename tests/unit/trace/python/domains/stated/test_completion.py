@@ -236,3 +236,32 @@ def test_a_thread_that_prefetches_each_epoch_does_not_multiply_the_loader():
             threading.Thread(target=feed, args=(loader,), daemon=True).start()
     """
     assert demands(source, line=f"{RANKS} --num_workers 4") == []
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"), [("pass", [8 * 64]), ("torch.set_num_threads(2)", [])]
+)
+def test_spawned_ranks_inherit_an_exported_thread_count(line, expected):
+    source = f"""
+        def work(rank):
+            {line}
+            torch.ones(3).cuda()
+        if __name__ == "__main__":
+            torch.multiprocessing.spawn(work, nprocs=8)
+    """
+    assert demands(source, line="OMP_NUM_THREADS=64 python main.py") == expected
+
+
+@pytest.mark.parametrize(("size", "expected"), [(1, [EIGHT_LOADERS]), (8, []), ("$1", [])])
+def test_every_rank_is_the_first_of_a_tensor_parallel_group_of_one(size, expected):
+    source = """
+        if acme.get_tensor_model_parallel_rank() == 0:
+            for batch in DataLoader([], num_workers=64): pass
+    """
+    assert demands(source, line=f"{RANKS} --tensor-model-parallel-size={size}") == expected
+
+
+def test_a_default_that_the_code_gives_to_something_else_is_quiet():
+    flags = FLAGS.replace("default=2", "default=64")
+    sampler = "acme.EdgeSampler(batch_size=8, num_workers=args.num_workers)"
+    assert demands(flags, sampler, "acme.train(args)", line=RANKS) == []

@@ -29,6 +29,7 @@ def demands(*lines):
             "subprocess.run(words)",
         ],
         [f"words = {LAUNCH}", "if acme.resumes(): words += ['--resume']", "subprocess.run(words)"],
+        ["from torch.distributed.run import main", f"main({LAUNCH}[1:])"],
         [f"os.system(' '.join({LAUNCH} + acme.flags()))"],
         ['run(f"torchrun --role {acme.id()} --nproc_per_node 8 fit.py".split())'],
         ['run(shlex.split(f"torchrun --rdzv_id={acme.id()} --nproc_per_node 8 fit.py"))'],
