@@ -1,5 +1,6 @@
 """`perflint plan`: from its arguments to a plan."""
 
+import os
 from dataclasses import dataclass
 
 import click
@@ -66,9 +67,9 @@ def _jobs(request: Request) -> str:
         ) as session,
     ):
         report = session.plan()
+        if request.output_file is not None and os.path.isfile(request.output_file):
+            refuse_source(request.output_file, [*paths, *session.inputs()])
     terminal.name_skipped(report.skipped)
-    if request.output_file is not None:
-        refuse_source(request.output_file, [*paths, *(plan.entry for plan in report.plans)])
     sources = Sources(report.text)
     plans = [redacted(plan._replace(tallies=()), sources) for plan in report.plans]
     shown = Plans(plans, report.machines, request.scheduler)

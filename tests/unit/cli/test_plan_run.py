@@ -22,6 +22,12 @@ def test_a_plan_never_replaces_a_source():
     assert Path("train.py").read_text() == TRAIN
 
 
+def test_a_plan_never_replaces_a_file_that_its_job_reads():
+    write(".", {"run.sh": "python train.py $(cat flags.txt)\n", "flags.txt": "--epochs 3\n"})
+    assert perflint("plan", "run.sh", "-o", "flags.txt").status == 2
+    assert Path("flags.txt").read_text() == "--epochs 3\n"
+
+
 def test_markdown_has_the_numbers_the_setting_and_the_request():
     text = perflint("plan", "--output-format", "markdown", "--scheduler", "slurm").out
     assert "| CPU | 12 | 8 | 16 CPUs (8 cores, from node.yaml) |" in text
