@@ -148,7 +148,7 @@ class Runner:
     ) -> None:
         stopping: float | None = None
         while True:
-            _wait(job, min(observer.interval, 0.5))
+            jobs.ends_within(job, min(observer.interval, 0.5))
             attempt.seconds = time.monotonic() - began
             observer.look()
             attempt.notes = list(observer.trials.values())
@@ -167,13 +167,6 @@ class Runner:
                 has_halted = all("halted" in note for note in alive if "marks" in note)
                 if has_halted or attempt.seconds > min(stopping + HALTING_SECONDS, limit):
                     return
-
-
-def _wait(job: subprocess.Popen[bytes], seconds: float) -> None:
-    """In short waits, since a long one would notice the job's end late."""
-    deadline = time.monotonic() + seconds
-    while job.poll() is None and time.monotonic() < deadline:
-        time.sleep(0.01)
 
 
 @contextlib.contextmanager

@@ -12,7 +12,8 @@ from __future__ import annotations
 
 import sys
 
-from . import usage
+from . import trial, usage
+from .patching import safely
 from .stacks import IMPORT, MODEL, OWN, absolute, describe, kind_of
 from .state import clock, state
 
@@ -42,7 +43,8 @@ class Tracer:
     def __init__(self, memory: usage.Usage) -> None:
         self._memory = memory
         self._begin_hook, self._event_hook = _hook(self._begin), _hook(self._event)
-        self._api: Any = None
+        # Now, and not from the agent's thread: a fork would inherit the import's lock.
+        self._api = safely(_c_interface) if usage.HAS_PROC else None
         self._running = False
         self.reset()
 
@@ -60,9 +62,8 @@ class Tracer:
         """Traces take at most 3% of the time at first, and after 20 seconds 0.2%."""
         if self._asked or self._running or clock() < self._due:
             return
-        if state.may_trace and usage.HAS_PROC:
+        if state.may_trace and self._api and not trial.is_timed():
             self._asked = True
-            self._api = self._api or _c_interface()
             add_pending_call, _, is_true, pointer = self._api
             add_pending_call(is_true, pointer(id(self._begin_hook)))
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 THREAD_NAME = "perflint-agent"  # by which the watcher leaves it out of the job's demand
 # Looks are close together while memory rises, so that the rise goes to the right line.
-CLOSE_SECONDS, YOUNG_SECONDS, USUAL_SECONDS = 0.01, 0.04, 0.1
+CLOSE_SECONDS, YOUNG_SECONDS, USUAL_SECONDS = 0.01, 0.04, 0.2
 YOUNG_UNTIL = 10.0
 LARGE_RISE = 2_000_000
 _process_time = time.process_time
@@ -55,7 +55,7 @@ class Sampler:
         self._exiting: float | None = None
         self._stop = None
         if forked:
-            self._ask_for_trace()
+            self._tracer.ask()
         self.resume()
 
     def resume(self) -> None:
@@ -149,7 +149,7 @@ class Sampler:
             self._collections += collections
             # A young process is about to load its data.
             if faults - self._faults >= COSTLY_FAULTS or rise > 0 or clock() < self._born + 2:
-                self._ask_for_trace()
+                self._tracer.ask()
         elif rise > LARGE_RISE // 4:
             self._imports_until = state.now()
         self._anonymous, self._faults, self._kernel, self._cpu = anonymous, faults, kernel, cpu
@@ -162,14 +162,8 @@ class Sampler:
             self._ledger.note_levels()
         young = now - self._born < YOUNG_UNTIL
         is_new = rise > LARGE_RISE and site.gained < 2 * site.peak and not self._importing
+        young = young or trial.is_on()
         return CLOSE_SECONDS if is_new else YOUNG_SECONDS if young else USUAL_SECONDS
-
-    def _ask_for_trace(self) -> None:
-        try:
-            if not trial.is_timed():
-                self._tracer.ask()
-        except Exception:  # an interpreter without the C interface
-            state.may_trace = False
 
     def _write(self) -> None:
         state.check_watcher()

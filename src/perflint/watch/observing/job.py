@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import errno
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -83,6 +84,19 @@ def _set_subreaper(wanted: bool) -> None:
         import ctypes
 
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, int(wanted), 0, 0, 0)
+
+
+def ends_within(job: subprocess.Popen[bytes], seconds: float) -> bool:
+    if job.poll() is None:
+        try:
+            descriptor = os.pidfd_open(job.pid)
+        except (AttributeError, OSError):  # without Linux 5.3, the wait has to poll
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                job.wait(seconds)
+        else:
+            select.select([descriptor], [], [], max(seconds, 0))
+            os.close(descriptor)
+    return job.poll() is not None
 
 
 def reap(pids: Sequence[int], but: int) -> None:

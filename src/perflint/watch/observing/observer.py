@@ -20,8 +20,8 @@ from perflint.watch.observing.spool import Spool
 
 MOST_SOURCES = 200
 # The watcher keeps to these shares of one CPU by looking less often.
-LOOKING_SHARE, SHARING_SHARE = 0.03, 0.005
-FIRST_SHARING_SECONDS = 0.2  # so that a short run is read closely
+LOOKING_SHARE, SHARING_SHARE = 0.03, 0.002
+CLOSE_SECONDS = 5  # for which it spends as much on the sharing of pages, so that short runs show it
 SHORTEST_INTERVAL, LONGEST_INTERVAL = 0.125, 2.0
 _IDLE = Demand(0, 0, frozenset())
 
@@ -112,7 +112,7 @@ class Observer:
                 history.add_point(run.points, point)
         run.seconds, run.throttled = now, self._limits.throttled()
         history.forget_ended(run, self.alive)
-        usual = min(max(now / 40, SHORTEST_INTERVAL), LONGEST_INTERVAL)
+        usual = min(max(now / 25, SHORTEST_INTERVAL), LONGEST_INTERVAL)
         self.interval = max(usual, cost / LOOKING_SHARE)
 
     def _update_statuses(self, now: float) -> list[Process]:
@@ -286,11 +286,17 @@ class Observer:
 
     def _weigh(self, now: float) -> int:
         run, (used, size) = self.run, self._limits.shm()
-        allowance = FIRST_SHARING_SECONDS + SHARING_SHARE * now
-        if self._sharing_cost < allowance and now > self._sharing_at + 2.5 * SHORTEST_INTERVAL:
+        share = max(LOOKING_SHARE * (CLOSE_SECONDS / max(now, CLOSE_SECONDS)) ** 2, SHARING_SHARE)
+        # Without a fork, sizes alone tell nearly all.
+        gap = (
+            2.5 * SHORTEST_INTERVAL
+            if any(x.status.forked for x in self._live.values())
+            else now / 4
+        )
+        if now > self._sharing_at + max(gap, self._sharing_cost / share):
             began = time.thread_time()
             self._read_sharing(used - self._shm_before)
-            self._sharing_cost += time.thread_time() - began
+            self._sharing_cost = time.thread_time() - began
             self._sharing_at = now
         if size and used - self._shm_before > used / 2:
             run.shm_fullest = max(run.shm_fullest, used / size)

@@ -24,7 +24,7 @@ from perflint.watch.observing.limits import FilesOf, Limits
 from perflint.watch.observing.observer import Observer, system_reader
 from perflint.watch.observing.spool import Spool, with_julia_agent
 
-SAVING_SHARE = 0.003  # of one CPU
+SAVING_SHARE = 0.002  # of one CPU
 MOST_WORDS, LONGEST_WORD = 200, 300
 
 
@@ -82,7 +82,9 @@ class Watch:
             reaped = _children_cpu()
             job = jobs.start(command, environment)
             signals.forward_to(job)
-            is_whole = self._follow(observer, lambda seconds: _ends_within(job, seconds), job.pid)
+            is_whole = self._follow(
+                observer, lambda seconds: jobs.ends_within(job, seconds), job.pid
+            )
             run.finished, run.exit_status = job.returncode is not None, job.returncode
             run.cpu = max(run.cpu, _children_cpu() - reaped)
             if not run.finished:
@@ -161,12 +163,6 @@ class Watch:
                 self._save_failed = True
         cost = time.process_time() - began
         self._save_due = time.monotonic() + max(min(run.seconds / 20, 30), cost / SAVING_SHARE)
-
-
-def _ends_within(job: subprocess.Popen[bytes], seconds: float) -> bool:
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        job.wait(seconds)
-    return job.returncode is not None
 
 
 def _wait_idly(job: subprocess.Popen[bytes]) -> int:
