@@ -144,7 +144,7 @@ class _Reader:
         return os.path.normpath(os.path.join(self._root, path))
 
     def _jobs(self, key: str, value: object) -> tuple[Const, ...]:
-        from perflint.core.toml_places import TomlPlaces  # few projects need its parser
+        from perflint.core.reading.toml_places import TomlPlaces
 
         places = TomlPlaces(self._path, self._text.replace("\xa0", " ")).values
         at = ("tool", "perflint", key) if ("tool", "perflint", key) in places else (key,)

@@ -3,8 +3,8 @@
 import contextlib
 import os
 
-from perflint.core.decoding import decoded
 from perflint.core.errors import PerflintError
+from perflint.core.reading.decoding import decoded
 
 LARGEST_BYTES = 2**24
 

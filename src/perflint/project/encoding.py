@@ -6,7 +6,7 @@ import tokenize
 from contextlib import suppress
 from typing import NamedTuple
 
-from perflint.core.decoding import decoded
+from perflint.core.reading.decoding import decoded
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _HIGH_BYTES = bytes(range(128, 256))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from perflint.core.errors import Unreadable
-from perflint.core.json_scanner import JsonScanner
+from perflint.core.reading.json_scanner import JsonScanner
 
 _CHARACTER = re.compile(
     r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\r\\n|\\.|.", re.DOTALL

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from perflint.core.errors import Unreadable
-from perflint.core.json_scanner import JsonScanner
+from perflint.core.reading.json_scanner import JsonScanner
 from perflint.core.values import text_of
 from perflint.trace.config.nodes import (
     MOST_DEPTH,

@@ -6,8 +6,8 @@ import tomllib
 from typing import Any
 
 from perflint.core.errors import Unreadable
+from perflint.core.reading.toml_places import Keys, TomlPlaces
 from perflint.core.spans import Span
-from perflint.core.toml_places import Keys, TomlPlaces
 from perflint.trace.config.nodes import MOST_DEPTH, TOO_DEEP, Items, Node, Table, dotted, leaf
 
 

@@ -1,0 +1,1 @@
+"""What the readers of settings, configs and notebooks share."""
