@@ -13,6 +13,12 @@ from perflint.core.units import format_count
 from perflint.core.values import Const, OneOf, Unknown, Value, range_of
 
 _GIVE_IT = "give it a default, or put the real command line in the `jobs` setting"
+_HINTS = {
+    Cause.PROGRAM: "give the command line in the `jobs` setting",
+    Cause.UNREAD: "`perflint watch` measures what the job really starts",
+    Cause.COUNT: _GIVE_IT,
+    Cause.LIMIT: "`perflint watch` measures what the job really starts",
+}
 _RANK = {cause: rank for rank, cause in enumerate(Cause)}
 
 
@@ -28,7 +34,8 @@ def gaps_of(job: Job) -> list[Gap]:
     """What the tracers could not follow and the counts that stayed unknown, the gravest first."""
     explained = {gap.span for gap in job.gaps if gap.cause is Cause.COUNT}
     counts = (gap for gap in _unknowns(job.body, job.resources) if gap.span not in explained)
-    return sorted(dict.fromkeys([*job.gaps, *counts]), key=lambda gap: _RANK[gap.cause])
+    noted = (gap._replace(hint=gap.hint or _HINTS.get(gap.cause, "")) for gap in job.gaps)
+    return sorted(dict.fromkeys([*noted, *counts]), key=lambda gap: _RANK[gap.cause])
 
 
 def incomplete(job: Job) -> Incomplete | None:

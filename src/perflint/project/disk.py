@@ -45,10 +45,11 @@ class Disk:
 
     def kind(self, path: str) -> Kind:
         try:
-            mode = os.stat(path).st_mode if self.holds(path) else None
+            # Most paths are missing, which is quicker to learn than where their links lead.
+            mode = os.stat(path).st_mode if is_within(path, self.root) else None
         except (OSError, ValueError):
             return "none"
-        if mode is None:
+        if mode is None or not self.holds(path):
             return "none"
         return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "other"
 

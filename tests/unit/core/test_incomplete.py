@@ -56,6 +56,13 @@ def test_only_the_main_work_is_missed_in_unknown_code(program, causes):
     assert [gap.cause for gap in gaps_of(job) if gap.cause is not Cause.ASIDE] == causes
 
 
+def test_a_registry_that_an_import_fills_is_not_the_main_work():
+    registry = "import importlib\ndef fill():\n    importlib.import_module(input())\nfill()\n"
+    files = {"run.sh": "python main.py\n", "main.py": "import registry\n", "registry.py": registry}
+    (job,) = jobs(files, paths=["run.sh"])
+    assert [gap.cause for gap in gaps_of(job)] == [Cause.ASIDE]
+
+
 def test_a_limit_is_reported_at_the_first_call_that_it_stopped():
     chain = "".join(f"def f{n}(): f{n + 1}()\n" for n in range(50))
     (job,) = jobs({"deep.py": f"{chain}f0()\n"})

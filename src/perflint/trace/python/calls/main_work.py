@@ -43,7 +43,7 @@ def note_unknown_import(vm: Interpreter, span: Span) -> None:
     """Most such modules only fill a registry, but one may be the whole program."""
     gap, noted = Gap(span, "a module whose name is not known is imported"), vm.state(_Handovers)
     vm.gap(gap.span, gap.reason, cause=Cause.ASIDE)
-    if vm.frame.function is not None or vm.frame.module.name == "__main__":
+    if vm.importer.running in ([], ["__main__"]):
         noted.other = noted.other or gap._replace(hint="name the module in the job's command line")
 
 

@@ -117,7 +117,8 @@ class Importer:
         self.search: list[str] = []  # sys.path, as far as it lies in the project
         self.modules: dict[str, Module] = {}
         self._tops: dict[tuple[str, str], str | None] = {}
-        self._depth = 0
+        self.running: list[str] = []  # the names of the modules whose top levels are under way
+        self._found: dict[tuple[str, str], str | None] = {}
 
     def blank_module(self) -> Module:
         """Where the interpreter stands before any module runs."""
@@ -172,6 +173,11 @@ class Importer:
         return found == frame.module.path and not found.endswith("__init__.py") and not is_running
 
     def _inside(self, folder: str, name: str) -> str | None:
+        if (folder, name) not in self._found:
+            self._found[folder, name] = self._look_inside(folder, name)
+        return self._found[folder, name]
+
+    def _look_inside(self, folder: str, name: str) -> str | None:
         files, base = self.vm.files, os.path.join(folder, name)
         if not folder:
             return None
@@ -194,7 +200,7 @@ class Importer:
         module = self.modules[path] = Module(name, path, Scope(vm.store.slots()))
         module.folder = "" if name == "__main__" else _folder_of(path)
         module.scope.names.update(__name__=Const(name), __file__=Const(path))
-        if tree is None and vm.files.is_file(path) and self._depth < DEEPEST_IMPORT:
+        if tree is None and vm.files.is_file(path) and len(self.running) < DEEPEST_IMPORT:
             tree = load_outline(path, vm.files)
             if tree is None and not vm.partial:
                 reason = f"the file cannot be read: {vm.files.skipped[path]}"
@@ -207,13 +213,13 @@ class Importer:
         steps, limit = budget.steps, budget.limit
         if name != "__main__":
             budget.limit = steps + MODULE_STEPS
-        self._depth += 1
+        self.running.append(name)
         module.body = tree or ()
         try:
             with vm.entering(Frame(module, module.scope, module.body)), vm.only_once():
                 vm.execute(tree or ())
         finally:
-            self._depth -= 1
+            self.running.pop()
             vm.importing = importing
         if name != "__main__":
             budget.imported += budget.steps - steps
