@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from perflint.api.analysis import Analysis, Project, Traced
 from perflint.core.finding import Finding, Fix, Guard
+from perflint.project.files import Files
 from perflint.project.kinds import Kind, kind_of
 
 if TYPE_CHECKING:
@@ -57,16 +60,36 @@ def held_to_all_readers(findings: list[Finding], project: Project, traced: Trace
             if any(files.mentions(path, word) for path in others for word in words):
                 yield read
 
+    @cache
+    def verdict(guard: Guard, checked: frozenset[str]) -> list[str]:
+        found = (
+            _verdict(guard, sorted(paths), project.files) for paths in doubtful(guard, checked)
+        )
+        return next(filter(None, found), [])
+
     def held(finding: Finding) -> Finding:
         for guard in (guard for fix in finding.fixes for guard in fix.guards):
-            for paths in doubtful(guard, own.get(finding.fixes, frozenset())):
-                from perflint.advice.safety.guards import objection_to, withheld
+            if objection := verdict(guard, own.get(finding.fixes, frozenset())):
+                from perflint.advice.safety.objection import Objection, withheld
 
-                if objection := objection_to([guard], paths, project.files):
-                    return withheld(finding, objection)
+                return withheld(finding, Objection(objection[0], advice=objection[1]))
         return finding
 
     return list(map(held, findings))
+
+
+def _verdict(guard: Guard, paths: list[str], files: Files) -> list[str]:
+    """The reason against a guard and the advice for it, or nothing. It rests on the texts alone."""
+    key = ascii(("guard", guard, [(path, files.fingerprint(("text", path))) for path in paths]))
+    if (stored := files.blobs.get(key)) is not None:
+        return list(json.loads(stored))
+    from perflint.advice.safety.guards import objection_to
+
+    objection = objection_to([guard], paths, files)
+    verdict = [str(objection), objection.advice] if objection else []
+    if not files.overlay:
+        files.blobs.put(key, json.dumps(verdict).encode())
+    return verdict
 
 
 def _is_code(path: str) -> bool:

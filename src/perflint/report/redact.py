@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from perflint.core.events import Edit
@@ -44,7 +45,16 @@ def redact(
     """
     if syntax != "prose":
         return "\n".join(masked(line, hidden) for line, hidden in _lines(text, syntax))
+    if _needs_no_file(text):
+        return text
     return _Prose(text, about, sources or Sources(), is_error=False).shown()
+
+
+@lru_cache(maxsize=4096)
+def _needs_no_file(text: str) -> bool:
+    """Most sentences recur, and hold only perflint's own words and numbers."""
+    words = (word.strip("-") for word in re.findall(r"[\w-]+", text))
+    return "://" not in text and all(map(_is_public, words)) and not suspects(text, "prose")
 
 
 def redacted(record: Record, sources: Sources | None = None, about: Iterable[str] = ()) -> Record:

@@ -42,6 +42,7 @@ class Sources:
     def __init__(self, text_of: Callable[[str], str] | None = None) -> None:
         self._text_of = text_of or _from_disk
         self._files: dict[str, _File] = {}
+        self._shown: dict[tuple[str, str], bool | None] = {}
 
     def text(self, path: str) -> str:
         """Empty if the file can no longer be read."""
@@ -100,16 +101,22 @@ class Sources:
 
     def shows(self, word: str, paths: Iterable[str]) -> bool | None:
         """Whether a snippet of some file would show a word. None if none of them holds it."""
-        pattern, answer = re.compile(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"), None
+        answer = None
         for path in paths:
-            if pattern.search(path):
+            if (word, path) not in self._shown:
+                self._shown[word, path] = self._shows(word, path)
+            if self._shown[word, path]:
                 return True
-            rows = [row for row in self.rows(path) if word in row.text]
-            for row in rows[:_MOST_SIGHTINGS]:
-                if pattern.search("".join(self.pieces(path, row))):
-                    return True
-                answer = False
+            answer = answer if self._shown[word, path] is None else False
         return answer
+
+    def _shows(self, word: str, path: str) -> bool | None:
+        if word not in path and word not in self.text(path):
+            return None
+        pattern = re.compile(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])")
+        rows = [row for row in self.rows(path) if word in row.text][:_MOST_SIGHTINGS]
+        shown = ("".join(self.pieces(path, row)) for row in rows)
+        return bool(pattern.search(path)) or (any(map(pattern.search, shown)) if rows else None)
 
     def _file(self, path: str) -> _File:
         if path not in self._files:

@@ -48,12 +48,6 @@ class PythonModule:
         values = [v for t in tables for k, v in t.entries if getattr(k, "value", None) == key]
         return [self.span(value) for value in values if len(values) == 1]
 
-    def top_statement(self, span: Span) -> syntax.Statement | None:
-        """The unconditional, module-level statement that holds a span."""
-        simple = (syntax.Assign, syntax.Evaluate, syntax.Shell)
-        found = (s for s in self.block if isinstance(s, simple) and holds(self.span(s), span))
-        return next(found, None)
-
     def first_library_import(self) -> Span | None:
         """The first statement that may load a native library."""
         for statement in self.block:

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from perflint.advice.edits.source import Language, language_of
 from perflint.advice.safety.gradients import check_detaching
-from perflint.advice.safety.guards import withheld
 from perflint.advice.safety.names import names_of
-from perflint.advice.safety.objection import NoFault, Objection
+from perflint.advice.safety.objection import NoFault, Objection, withheld
 from perflint.advice.safety.receivers import Type, type_of
 from perflint.advice.safety.views import check_view
 from perflint.core.finding import Finding, Guard

@@ -167,7 +167,9 @@ class _Uses:
             elif isinstance(node, syntax.ImportFrom):
                 bound = (alias for name, alias in node.names if name in (key, "*"))
                 reads += [r for b in bound for r in names.variable(b.replace("*", key), node).reads]
-            elif not names.is_target(node) and _reads_key(node, key):
+            elif _reads_key(node, key) and not (
+                names.is_target(node) or _asks_its_pool(names, node)
+            ):
                 reads.append(node)
         for read in reads:
             self._use(names, read)
@@ -255,6 +257,14 @@ def _reads_key(node: Any, key: str) -> bool:
         return getattr(node.key, "value", None) == key
     is_look_up = queries.called_name(node) in _LOOKS_UP
     return is_look_up and any(getattr(part, "value", None) == key for part in node.args[:2])
+
+
+def _asks_its_pool(names: Names, node: Any) -> bool:
+    """A loader's worker that splits the data among its peers follows any change of their number."""
+    owners = [node.value] if isinstance(node, syntax.Attribute) else []
+    if owners and isinstance(owners[0], syntax.Name):
+        owners = [value for _, value in names.variable(owners[0].name, node).bindings if value]
+    return any(queries.called_name(owner) == "get_worker_info" for owner in owners)
 
 
 def _ends_at(parent: Any, node: Any) -> bool:

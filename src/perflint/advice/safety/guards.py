@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 from perflint.advice.edits.source import Language, language_of
 from perflint.advice.safety.count_uses import check_count
 from perflint.advice.safety.gradients import KEEP_THE_GRAPH
-from perflint.advice.safety.objection import Objection, with_caution
+from perflint.advice.safety.objection import Objection
 from perflint.advice.safety.variables import check_named_once, check_unread, mentioning, occurrences
-from perflint.core.finding import Finding, Guard
+from perflint.core.finding import Guard
 from perflint.core.spans import Span
 from perflint.project.files import Files
 
@@ -31,12 +30,6 @@ def objection_to(guards: Iterable[Guard], paths: Iterable[str], files: Files) ->
     except Objection as objection:
         return objection
     return None
-
-
-def withheld(finding: Finding, objection: Objection) -> Finding:
-    is_count = any(guard.kind != "private" for fix in finding.fixes for guard in fix.guards)
-    advice = objection.advice or with_caution(finding.advice, objection if is_count else None)
-    return replace(finding, fixes=(), withheld=str(objection), advice=advice)
 
 
 def _check_private(name: str, place: Span, paths: list[str], files: Files) -> None:

@@ -1,7 +1,9 @@
 """Why a fix may not be made."""
 
 import os
+from dataclasses import replace
 
+from perflint.core.finding import Finding
 from perflint.core.spans import Span
 
 
@@ -21,3 +23,9 @@ class NoFault(Objection):
 def with_caution(action: str, objection: Objection | None) -> str:
     """Whoever follows the advice by hand must know what else it touches."""
     return f"{action}, but note that {objection}" if objection else action
+
+
+def withheld(finding: Finding, objection: Objection) -> Finding:
+    is_count = any(guard.kind != "private" for fix in finding.fixes for guard in fix.guards)
+    advice = objection.advice or with_caution(finding.advice, objection if is_count else None)
+    return replace(finding, fixes=(), withheld=str(objection), advice=advice)

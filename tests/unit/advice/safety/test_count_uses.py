@@ -26,6 +26,7 @@ def edit_of(files):
     [
         "print(f'{args.workers} workers')",
         "keep = args.workers > 0",
+        "def own(rows):\n    info = get_worker_info()\n    return rows[info.id :: info.workers]",
         "def validate(n):\n    return Loader(rows, num_workers=n // 2)\nv = validate(args.workers)",
     ],
 )
