@@ -23,12 +23,12 @@ calls:
   - names: [pyarrow.feather.read_table]
     params: [source, columns, memory_map]
     returns: pyarrow.Table
-    load: {<<: *table, mapped_if: memory_map}
+    load: {<<: *table, partial_if: [], mapped_if: memory_map}
   - names: [pyarrow.csv.read_csv, pyarrow.json.read_json]
     params: [input_file, read_options]
     compute: {runtime: arrow, serial_if_false: read_options.use_threads, seconds: 0.0002}
     returns: pyarrow.Table
-    load: {<<: *table, path: {arg: input_file}}
+    load: {<<: *table, path: {arg: input_file}, partial_if: [], some_columns_if: []}
   # Stands for an IPC reader whose source is a path or an ordinary file.
   - names: [pyarrow.ipc.CopyingReader]
     params: [source]
@@ -41,7 +41,7 @@ calls:
     params: [columns]
     compute: *threaded
     returns: pyarrow.Table
-    load: *table
+    load: {<<: *table, partial_if: []}
   - names: [pyarrow.dataset.dataset]
     returns: pyarrow.dataset.Dataset
   - names: [pyarrow.dataset.Dataset.to_table, pyarrow.parquet.ParquetFile.read*]

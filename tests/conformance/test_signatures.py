@@ -28,6 +28,7 @@ REAL_NAMES = {
     "torch.spawn": "torch.multiprocessing:spawn",
     "torch.start_processes": "torch.multiprocessing.start_processes",
     "torch.utils.data.Subsets.": None,
+    "pyarrow.ipc.CopyingReader": None,
     "cv2.CascadeClassifier": None,  # up to OpenCV 4
     "cv2.HOGDescriptor": None,
     "os.process_cpu_count": None,  # from Python 3.13

@@ -86,7 +86,6 @@ excused:
     - pandas.read_excel(*)
     - pandas.read_pickle(*)
     - pebble.ThreadPool(context)
-    - pyarrow.*(filters)
   matched by a pattern that is meant for its neighbours:
     - gym.wrappers.LazyFrames(env)
     - transformers.trainer.PeftModel.from_pretrained(*)
