@@ -67,7 +67,9 @@ def _guess(loop: Loop, around: tuple[Loop, ...], doubt: Doubt) -> int:
         return LONG_LOOP
     if loop.over_data:
         return SHORT_LOOP if doubt is Doubt.ITEMS else LONG_LOOP
-    is_short = doubt is not Doubt.NONE or (loop.may_be_short and not loop.infers)
+    if doubt is Doubt.CALLER:
+        return 1
+    is_short = doubt is Doubt.ITEMS or (loop.may_be_short and not loop.infers)
     return SHORT_LOOP if is_short else LONG_LOOP
 
 

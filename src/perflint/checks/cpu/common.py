@@ -66,6 +66,8 @@ def _idle_cost(cause: Knob | None, may_idle: bool) -> Cost | None:
     """The cost of a default pool that is busy for too small a part of the run to do harm."""
     if cause is None or cause.pool is None or cause.work is None or cause.setting:
         return None
+    if not cause.process.body.work:  # a program that is not the project's, which we cannot time
+        return None
     cost = busy_time(cause.process.body, cause.pool.runtime, cause.work.place)
     cost = cost if may_idle else cost._replace(least=0)
     if cost.severity > Severity.NOTE or not (may_idle or cost.beside):

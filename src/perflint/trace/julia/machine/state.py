@@ -210,9 +210,10 @@ class Machine:
     ) -> None:
         pool = self.process.pool(runtime, self.tracing.catalogue) if runtime else None
         event = self.timeline.emit(Compute(span=span, label=label, pool=pool))
-        if pool and not (too_small or (of_network and not self.process.has_wide_layers)):
+        if pool:
             whole = FIT if of_network and not self.loops else THREADED_CALL
-            self.timeline.spend(span, whole.seconds, pool.runtime, is_unsized=True)
+            idles = too_small or (of_network and not self.process.has_wide_layers)
+            self.timeline.spend(span, 0 if idles else whole.seconds, pool.runtime, is_unsized=True)
         if not runtime and self.loops and (state := self.passes[self.loops[-1]]).threaded:
             busy = Claim(
                 event, self.timeline.body, None, lambda: not state.waits or state.nests > 0
