@@ -146,3 +146,26 @@ def test_reading_a_shard_again_is_held_against_the_steps_that_it_feeds(steps, se
             {steps} net(x).backward()
     """.replace("             net", "            net")
     assert str(only(source, "GC002").severity) == severity
+
+
+@pytest.mark.parametrize(("test", "severity"), [("", "note"), ("verbose && ", "warning")])
+def test_a_small_allocation_is_lost_only_beside_a_line_that_is_always_printed(test, severity):
+    source = f"""
+    function report(X::Matrix{{Float64}}, verbose)
+        for j in 1:size(X, 2)
+            total = sum(X[:, j])
+            {test}println(total)
+        end
+    end
+    """
+    assert [str(finding.severity) for finding in check({"report.jl": source})] == [severity]
+
+
+def test_a_set_up_in_a_loop_that_an_unseen_caller_supplies_is_a_note():
+    source = """
+    import onnxruntime
+    def compare(inputs):
+        for each in inputs:
+            onnxruntime.InferenceSession("model.onnx").run(None, each)
+    """
+    assert [str(finding.severity) for finding in check({"library.py": source})] == ["note"]

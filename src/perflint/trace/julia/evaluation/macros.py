@@ -36,7 +36,7 @@ def macro(m: Machine, node: Node, scope: Scope) -> Thing:
         return _RULES[node.text](m, node, scope)
     if role == "format":
         if node.text != "sprintf":
-            m.timeline.spend(node.span, PRINTED_LINE.seconds)
+            m.note_print(node.span)
         shown = (each.args[1] if each.form is Form.ASSIGN else each for each in node.args)
         return Thing(Kind.TEXT, varies=varying([m.evaluate(each, scope) for each in shown]))
     if role in ("inert", "static"):

@@ -45,7 +45,7 @@ _PLAIN_KINDS = {"number": Kind.NUMBER, "text": Kind.TEXT, "static": Kind.STATIC}
 def modelled_call(m: Machine, model: Call, name: str, arguments: Arguments) -> Thing:
     effects(m, model, arguments)
     if model.prints:
-        m.timeline.spend(arguments.node.span, PRINTED_LINE.seconds)
+        m.note_print(arguments.node.span)
     if model.settings and (table := settings_files.read_settings(m, model.settings, arguments)):
         return table
     if model.load:

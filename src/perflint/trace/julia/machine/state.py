@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from perflint.core.data import Data
 from perflint.core.events import Compute, Loop
 from perflint.core.job import Cause, Gap
-from perflint.core.rates import FIT, THREADED_CALL
+from perflint.core.rates import FIT, PRINTED_LINE, THREADED_CALL
 from perflint.core.spans import Span
 from perflint.core.values import Value
 from perflint.models.julia import julia_models
@@ -222,6 +222,11 @@ class Machine:
         if runtime and self.loops:
             self.passes[self.loops[-1]].heavy = True
             self.passes[self.loops[-1]].solves |= solves
+
+    def note_print(self, span: Span) -> None:
+        """What is printed only under a test, such as `verbose`, may slow no pass."""
+        if self.loops and len(self.timeline.place.arms) == self.passes[self.loops[-1]].arms:
+            self.timeline.spend(span, PRINTED_LINE.seconds)
 
     def gap(
         self, span: Span | None, reason: str, hint: str = "", cause: Cause = Cause.PROGRAM
