@@ -250,11 +250,12 @@ class Actor(Object):
             transfers.copy_into(vm, self.group, _sent(call), Transfer.PER_TASK, _PICKLER)
         inner = _resolved(vm, call)
         queued = self._calls_queued(vm) if self.threads else 1
+        calls = UNKNOWN if vm.partial or passes_since(vm, self.group.place) else Const(1)
         with self.workers.inside(vm, self.group, self.timeline, Const(1)):
             vm.process.state.update(self.state)
             self.instance = self.instance or self.construct()
             if method is not None:
-                self._run(vm, method, inner, queued)
+                self._run(vm, method, inner, queued, calls)
             self.state = dict(vm.process.state)
         return UNKNOWN
 
@@ -270,9 +271,9 @@ class Actor(Object):
         )
         return 1 if waits else range_of(each.loop.trips)[1] / at_least(self.group.count.value, 1)
 
-    def _run(self, vm: Interpreter, method: str, call: Call, queued: float) -> None:
+    def _run(self, vm: Interpreter, method: str, call: Call, queued: float, calls: Value) -> None:
         def work() -> Obj:
-            with callbacks.serving(vm, call.span, LoopKind.TASKS):
+            with callbacks.serving(vm, call.span, LoopKind.TASKS, calls):
                 return vm.call_method(self.instance or UNKNOWN, method, call)
 
         if self.threads is None or queued < 2:
