@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
-from perflint.core.rates import PRINTED_LINE
 from perflint.core.values import Value
 from perflint.trace.julia.domains import heap, threads
 from perflint.trace.julia.evaluation import assignments, control, expressions

@@ -10,7 +10,6 @@ from functools import partial
 from perflint.core.arithmetic import calculate
 from perflint.core.command import Setting
 from perflint.core.events import Collect, CollectorAction, LoopKind
-from perflint.core.rates import PRINTED_LINE
 from perflint.core.values import NOWHERE, UNKNOWN, Const, derived, number_of, range_of
 from perflint.models.julia import Call
 from perflint.trace.julia.domains import heap, threads

@@ -25,6 +25,7 @@ _REMEDIES = {
 RAISED_THRESHOLD = 5000
 RAISED_OLDER = 100  # the older generations' default is 10
 DEEPEST_HELPER = 3
+_IMPORTS_BY_NAME = {"import_module", "__import__"}
 _COLLECT = (("gc", "collect"), ("collect",))
 
 
@@ -72,8 +73,8 @@ def _trust_hooks(vm: Interpreter, off: Collect) -> None:
         for node in queries.walk(function.node.body)
         if _is_collection(node)
     )
-    unseen = unseen or _is_paced_out_of_sight(vm, functions)
-    if unseen or _is_scheduled(functions, _in_use([each.body for each in modules], functions)):
+    blocks = _in_use([each.body for each in modules], functions)
+    if unseen or _is_paced_out_of_sight(vm, functions, blocks) or _is_scheduled(functions, blocks):
         off.action = CollectorAction.RAISE_THRESHOLD  # it still collects, but seldom
 
 
@@ -107,9 +108,12 @@ def _collecting(functions: list[Function]) -> set[str]:
     return names
 
 
-def _is_paced_out_of_sight(vm: Interpreter, functions: list[Function]) -> bool:
-    """Whether the trace was lost, and a method that it never came to would collect."""
-    if not vm.partial and all(gap.cause is Cause.ASIDE for gap in vm.tracing.job.gaps):
+def _is_paced_out_of_sight(
+    vm: Interpreter, functions: list[Function], blocks: list[syntax.Block]
+) -> bool:
+    """Whether the trace may miss code, and a method that it never came to would collect."""
+    is_lost = vm.partial or any(gap.cause is not Cause.ASIDE for gap in vm.tracing.job.gaps)
+    if not is_lost and not any(_calls_any(block, _IMPORTS_BY_NAME) for block in blocks):
         return False
     collecting = _collecting(functions)
     return any(
