@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from perflint.core.events import CopySlice, Edit
 from perflint.core.values import UNKNOWN, Unknown, Value, at_least, number_of, text_of
 from perflint.trace.julia.domains import heap, inference
 from perflint.trace.julia.evaluation import expressions, functions
-from perflint.trace.julia.libraries import loading
 from perflint.trace.julia.machine.objects import (
     DRAWN,
     GRADIENTS,
@@ -33,7 +32,10 @@ REFERENT = "[]"  # the part of a `Ref` that holds what a file gave it
 _MANY_ITEMS = 1_000_000
 
 
-def index(m: Machine, node: Node, scope: Scope) -> Thing:
+def index(
+    m: Machine, node: Node, scope: Scope, read_entry: Callable[[Machine, Node, Thing, Thing], Thing]
+) -> Thing:
+    """`read_entry` reads one value of an open archive."""
     if m.updating and m.updating[0] == m.text(node):
         return m.updating[1]
     base = m.evaluate(node.args[0], scope)
@@ -46,7 +48,7 @@ def index(m: Machine, node: Node, scope: Scope) -> Thing:
             return replace(made, element=example or made.element)
     indices = indices_of(m, node, base, scope)
     if base.name == "archive" and len(indices) == 1:
-        return loading.entry(m, node, base, indices[0])
+        return read_entry(m, node, base, indices[0])
     if base.name == "handle" and [each.kind for each in indices] == [Kind.TEXT]:
         return replace(base, varies=varying([base, *indices]), cell=m.cell())  # one of its arrays
     own = len(indices) == 1 and functions.call_protocol(m, "getindex", node.span, base, indices[0])

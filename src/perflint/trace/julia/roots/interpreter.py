@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from perflint.core.command import Command, Environment
 from perflint.core.job import Cause, Job, walk
@@ -14,18 +15,17 @@ from perflint.core.resources import Resources
 from perflint.core.spans import Span
 from perflint.core.values import Const, Origin, Value, text_of
 from perflint.trace.context import Tracing
+from perflint.trace.julia.dispatch import calls, macros
 from perflint.trace.julia.evaluation import (
     assignments,
-    calls,
     control,
     expressions,
     functions,
     indexing,
-    macros,
     modules,
     operators,
 )
-from perflint.trace.julia.libraries import commands, distributed
+from perflint.trace.julia.libraries import commands, distributed, loading
 from perflint.trace.julia.libraries.workers import start_workers
 from perflint.trace.julia.machine.objects import ANYTHING, Kind, Thing, constant, tuple_of
 from perflint.trace.julia.machine.process import Process
@@ -50,7 +50,7 @@ _RULES: dict[Form, Rule] = {
     Form.NAME: expressions.name,
     Form.STRING: expressions.string,
     Form.FIELD: expressions.field,
-    Form.INDEX: indexing.index,
+    Form.INDEX: partial(indexing.index, read_entry=loading.entry),
     Form.CALL: calls.call,
     Form.KEYWORD: expressions.first_argument,
     Form.SPLICE: macros.splice,
