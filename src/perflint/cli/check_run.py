@@ -61,7 +61,7 @@ def run(request: Request) -> int:
         if request.fix or request.diff:
             new = set(_new_findings(found, request, session))
             outcome = session.fix(request.unsafe_fixes, only=new.__contains__)
-            foreseen = None if request.diff else _once_written(outcome, session, request)
+            foreseen = None if request.diff else _once_written(outcome, session, found)
     if outcome is not None:
         from perflint.cli import fixes
 
@@ -107,15 +107,14 @@ def _check(request: Request) -> Report:
         return session.check()
 
 
-def _once_written(outcome: Outcome, session: Session, request: Request) -> Report | None:
+def _once_written(outcome: Outcome, session: Session, before: Report) -> Report | None:
     """The report on the fixed texts, which have been traced already.
 
-    None if an edited file lies outside the given paths, since its other jobs would be reported.
+    None if it takes in other jobs that read an edited file, which were not asked about.
     """
-    if not all(_is_given(change.path, request) for change in outcome.changes):
-        return None
     session.set_unsaved({change.path: change.new_text for change in outcome.changes})
-    return session.check()
+    after = session.check()
+    return after if after.jobs_checked == before.jobs_checked else None
 
 
 def _is_given(path: str, request: Request) -> bool:
