@@ -112,15 +112,23 @@ def _planned(outcome: Outcome, task: Task, tracing: Tracing, record: Record) -> 
         own.add(record)
         try:
             plans = tuple(plan(job, files) for job in whole)
-            if own == record:  # or `check` would seem to have read what only its plans did
+            if _adds_no_file(own, record):
                 stored = json.dumps(records.encode(plans))
         except Exception:
             if is_debugging() or (is_asked and plans is None):
                 raise
-    if is_asked:
+    if is_asked or stored is not None:
         record.add(own)
+    if is_asked:
         outcome = outcome._replace(plans=plans or ())
     return outcome._replace(stored_plans=stored)
+
+
+def _adds_no_file(planned: Record, checked: Record) -> bool:
+    """Or `check` would seem to have read, or looked for, what only its plans did."""
+    read, extra = set(checked.files_read()), planned.questions - checked.questions
+    concerned = (subject.partition("\0")[0] for _, subject in extra)
+    return planned.skipped == checked.skipped and read.issuperset(concerned)
 
 
 def _parts(record: Record) -> str:
