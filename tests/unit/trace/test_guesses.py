@@ -35,6 +35,7 @@ def test_a_guess_names_its_line(code, name):
         "for each in inhouse.layers:\n    print(each)",
         "if inhouse.is_main_process():\n    print(1)\nx = np.load('big.npy')",
         "x = np.load('big.npz')['images']",
+        "import json\nx = json.load(open('options.json'))['scale']",
     ],
 )
 def test_a_name_that_hides_nothing_is_no_guess(code):

@@ -11,7 +11,17 @@ from perflint.core.arithmetic import calculate
 from perflint.core.data import Data, DataKind
 from perflint.core.events import Allocate, Load
 from perflint.core.spans import Span
-from perflint.core.values import NOWHERE, UNKNOWN, Const, Origin, Trait, Unknown, Value, range_of
+from perflint.core.values import (
+    NOWHERE,
+    UNKNOWN,
+    Const,
+    Origin,
+    Trait,
+    Unknown,
+    Value,
+    at_least,
+    range_of,
+)
 from perflint.models.conventions import is_named
 from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import file_contents, records
@@ -51,6 +61,7 @@ TYPES = {
 KINDS = {name: kind for kind, name in TYPES.items() if kind is not DataKind.MEMORY_MAP}
 # Libraries run an operation on fewer elements than this on one thread.
 SMALL = 4096
+BULKY_BYTES = 10**8  # a smaller file is settings or the like
 MAP_WIDTH = 65_536  # stands for the width of a convolution's output
 SAME_WIDTH = 0  # stands for that of a layer's input
 _ABOUT_COLUMNS = ("columns", "dtypes", "axes", "attrs", "T")
@@ -241,8 +252,11 @@ class Array(Object):
 
     def _field(self, vm: Interpreter, key: Obj, span: Span) -> Array:
         """A field of what was loaded is taken to be the bulk of it, unless its name says not."""
-        is_side = file_contents.is_side_member(vm, string(key), span, per_sample=self._is_archive())
-        is_side |= self._is_archive() and file_contents.is_used_as_scalar(vm, span)
+        is_archive, size = self._is_archive(), at_least(self.data.bytes) if self.data else 0
+        is_side = file_contents.is_side_member(
+            vm, string(key), span, per_sample=is_archive, is_bulky=is_archive or size >= BULKY_BYTES
+        )
+        is_side |= is_archive and file_contents.is_used_as_scalar(vm, span)
         self._note_member(is_bulk=not is_side)
         member = self.view(whole=not is_side)
         member.is_field, member.source = True, None if is_side else self.source

@@ -31,13 +31,16 @@ def asks_for_arrow(call: Call) -> bool:
 
 
 def is_side_member(
-    vm: Interpreter, name: str | None, span: Span, *, per_sample: bool = True
+    vm: Interpreter, name: str | None, span: Span, *, per_sample: bool = True, is_bulky: bool = True
 ) -> bool:
-    """Whether a member's name says that it describes the bulk of its file, and is not that bulk."""
+    """Whether a member's name says that it describes the bulk of its file, and is not that bulk.
+
+    The guess hides nothing unless the file `is_bulky`, and several processes read it.
+    """
     words = without("split", (name or "").rpartition("/")[2])
     for convention in ("count_member", "setting_member", *("label_member",) * per_sample):
         if name and is_named(convention, words):
-            if range_of(vm.process.ranks)[1] > 1 or vm.process.parent is not None:
+            if is_bulky and (range_of(vm.process.ranks)[1] > 1 or vm.process.parent is not None):
                 note_guess(vm.tracing, convention, name, span)
             return True
     return False
