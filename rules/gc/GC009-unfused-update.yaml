@@ -8,7 +8,8 @@ explanation: |
   single loop and allocates nothing.
 
   Updating in place changes the array for everyone who holds it, so check that nobody needs the
-  old values. Confirm with `@time`, `@allocated` or AllocCheck.jl.
+  old values. `@views y[idx] .+= x` adds twice where `idx` repeats a position, and the original
+  adds once. Confirm with `@time`, `@allocated` or AllocCheck.jl.
 quiet:
   - Scalars and static arrays
   - '`.=` and `@.`'

@@ -8,6 +8,7 @@ from perflint.checks.labels import assumptions, group_labels, knob_labels, relat
 from perflint.checks.overlap import group_of
 from perflint.checks.overrun import Overrun
 from perflint.core.cost import Cost, Estimate, Unit
+from perflint.core.events import LoopKind
 from perflint.core.finding import Evidence, Finding, Label, Severity
 from perflint.core.job import Role
 from perflint.core.pool_use import busy_time
@@ -77,13 +78,28 @@ def _idle_cost(cause: Knob | None, may_idle: bool) -> Cost | None:
 
 
 def _shared_cost(overrun: Overrun, cpus: float) -> Cost:
-    """Environments compute only while their parent waits, and lose little up to twice the CPUs."""
+    """Workers that compute only while their parent waits lose little up to twice the CPUs."""
     cost, cause = crowding(overrun.demand, cpus), overrun.cause
     group = cause.process.group if cause and not cause.pool else None
-    if group is None or not group.environments:
+    if group is None or not (group.environments or _is_a_queue(overrun)):
         return cost
+    amount = cost.amount._replace(low=0) if group.environments else cost.amount
     text = "they take turns, at the price of switching between them"
-    return Cost(cost.amount._replace(low=0), 2 * cpus - 1, Unit.THREADS, text=text)
+    shared = Cost(amount, 2 * cpus - 1, Unit.THREADS, text=text)
+    return shared if group.environments or shared.severity is Severity.NOTE else cost
+
+
+def _is_a_queue(overrun: Overrun) -> bool:
+    """Whether it is one pool of single-threaded workers, with the whole machine to itself."""
+    counts = [held for held in overrun.moment.knobs({}) if held[0].amount > 1]
+    if len(counts) != 1:
+        return False
+    knob, copies = counts[0]
+    is_alone = copies == overrun.scope.replicas == 1
+    is_whole = overrun.budget.cpus == overrun.budget.resources.hardware.logical_cpus
+    loops = (place.loops[-1] for _, place in knob.process.body.loops)
+    serves = knob.process.role is Role.WORKERS and any(x.kind is LoopKind.TASKS for x in loops)
+    return serves and is_alone and is_whole and not overrun.budget.limit
 
 
 def _consumer(cause: Knob | None) -> tuple[Span, ...]:

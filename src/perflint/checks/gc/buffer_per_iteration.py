@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from perflint.checks.gc.common import churn, garbage_cost, hot_finding
+from perflint.checks.gc.common import call_into, churn, garbage_cost, hot_finding
 from perflint.checks.hotness import Heat, heat_of
 from perflint.checks.process import Process
 from perflint.checks.time_cost import time_cost
-from perflint.core.cost import Cost, Estimate
+from perflint.core.cost import NOTICEABLE_SECONDS, Cost, Estimate
 from perflint.core.events import Allocate
 from perflint.core.finding import Finding
 from perflint.core.rates import FRESH_BYTE
@@ -42,9 +42,20 @@ def check(root: Process) -> Iterator[Finding]:
 
 def _cost(process: Process, event: Allocate, heat: Heat) -> Cost:
     if event.costly_from == 0:
-        return garbage_cost(process, event, heat, event.data)
+        cost = garbage_cost(process, event, heat, event.data)
+        return cost._replace(least=NOTICEABLE_SECONDS) if _is_remote(process, event, heat) else cost
     size = Estimate.of(event.data.bytes, 0)
     each = size.times(FRESH_BYTE.estimate)
     if event.costly_from is None:  # huge pages hide it, where the system grants them
         each = Estimate(0, 0, each.high)
     return time_cost(process, event.place, heat, each)
+
+
+def _is_remote(process: Process, event: Allocate, heat: Heat) -> bool:
+    """Whether reuse means a new argument for a helper, in serial code that no job is seen to run.
+
+    Only a known size justifies that.
+    """
+    is_serial = all(loop.threads is None for loop in heat.loops)
+    is_unsized = not at_least(event.data.bytes)
+    return process.job.partial and is_serial and is_unsized and bool(call_into(event, heat))

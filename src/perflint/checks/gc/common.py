@@ -46,7 +46,7 @@ def hot_finding(
         severity=cost.severity,
         message=message,
         primary=Label(event.span, label),
-        related=related(event.span, [*labels, _loop_label(heat.loop), *_call_into(event, heat)]),
+        related=related(event.span, [*labels, _loop_label(heat.loop), *call_into(event, heat)]),
         evidence=evidence,
         demand=demand,
         budget=budget,
@@ -111,7 +111,7 @@ def pause(process: Process, heat: Heat, what: str) -> Arithmetic:
     return evidence, text, budget.describe() if budget else "the allocation is not known"
 
 
-def _call_into(event: Event, heat: Heat) -> list[Label]:
+def call_into(event: Event, heat: Heat) -> list[Label]:
     """The call by which the loop reaches a line in a helper."""
     loop = heat.loop.span
     below = [c for c in event.place.calls if c.path == loop.path and c.line >= loop.line]

@@ -23,6 +23,11 @@ LARGE_HEAP = (500_000, 200 * 10**6)
 FEWEST_REREADS = 5
 BULK_FILE_BYTES = 300 * 10**6
 _CURES = (CollectorAction.FREEZE, CollectorAction.RAISE_THRESHOLD, CollectorAction.DISABLE)
+_READ_ONCE = "read once, above the loop; if that does not fit, store flat arrays and map them"
+_MAP_SHARDS = (
+    "store the files as flat arrays and map them; keep what they hold from one pass to the next"
+    " only if all of it fits in memory together"
+)
 
 
 def check(root: Process) -> Iterator[Finding]:
@@ -99,7 +104,9 @@ def _read_again(process: Process, event: Load) -> Finding | None:
         return None
     heat = Heat((training or again)[-1], loops, certain=large)
     # One file of unknown size that each step reads may as well hold a few settings.
-    each = _seconds(event.data, BULK_FILE_BYTES if large or event.varies_with else 0)
+    # Shards that feed a training loop one at a time are each read beside many steps.
+    is_bulk = large or (event.varies_with and not _is_streamed(process, event))
+    each = _seconds(event.data, BULK_FILE_BYTES if is_bulk else 0)
     files = "files are" if event.varies_with else "file is"
     return hot_finding(
         "GC002",
@@ -110,11 +117,22 @@ def _read_again(process: Process, event: Load) -> Finding | None:
         label="builds all its objects anew",
         arithmetic=churn(process, heat, event.data, "1 read"),
         cost=time_cost(process, event.place, heat, each),
-        advice="read once, above the loop; if that does not fit, store flat arrays and map them",
+        advice=_MAP_SHARDS if event.varies_with else _READ_ONCE,
         labels=[
             Label(heat.loop.span, "each pass reads the same data"),
             *(Label(loop.span, "one pass for each file") for loop in event.varies_with),
         ],
+    )
+
+
+def _is_streamed(process: Process, event: Load) -> bool:
+    """Whether the files are read by the iterator of a loop that trains."""
+    loops = (inside.loops[-1] for _, inside in process.body.loops)
+    headers = (loop.span for loop in loops if loop.trains and loop not in event.place.loops)
+    return any(
+        call.path == header.path and header.line <= call.line <= header.end_line
+        for header in headers
+        for call in event.place.calls
     )
 
 

@@ -1,6 +1,10 @@
 """The ways in which Python programs come to CPU003, each beside its cures."""
 
+import pytest
 from faults import BARE, NUMPY, SCRIPT, TORCH, Kind, each
+from support import check, machine
+
+from perflint.core.finding import Severity
 
 KINDS = {
     "a semaphore admits a few processes": Kind(
@@ -125,3 +129,23 @@ def test_the_fault_is_reported(kind, filling):
 @each("cures", KINDS)
 def test_the_cure_is_quiet(kind, filling):
     assert kind.codes(filling) == []
+
+
+@pytest.mark.parametrize(
+    ("workers", "header", "severity"),
+    [
+        (15, "", Severity.NOTE),
+        (16, "", Severity.ERROR),
+        (6, "#SBATCH --cpus-per-task=4", Severity.WARNING),
+    ],
+)
+def test_a_lone_pool_on_the_whole_machine_is_a_note_below_twice_the_cpus(workers, header, severity):
+    source = f"""
+    import multiprocessing, sys
+    def count(line):
+        return len(line.split())
+    multiprocessing.Pool({workers}).map(count, sys.stdin)
+    """
+    files = {"main.py": source, "run.sh": f"#!/bin/bash\n{header}\npython main.py\n"}
+    found = check(files, machine(cores=8, cpus=8))
+    assert [(each.code, each.severity) for each in found] == [("CPU003", severity)]

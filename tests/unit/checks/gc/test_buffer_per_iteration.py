@@ -1,6 +1,10 @@
 """The ways in which Python programs come to GC001, each beside its cures."""
 
+import pytest
 from faults import BARE, LIBRARIES, OPTIMISER, TORCH, TRAINER, Kind, each
+from support import check
+
+from perflint.core.finding import Severity
 
 KINDS = {
     "a loader keeps the batch that it is given": Kind(
@@ -88,3 +92,27 @@ def test_the_fault_is_reported(kind, filling):
 @each("cures", KINDS)
 def test_the_cure_is_quiet(kind, filling):
     assert kind.codes(filling) == []
+
+
+@pytest.mark.parametrize(
+    ("size", "loop", "severity"),
+    [
+        ("length(u)", "for", Severity.NOTE),
+        ("900_000", "for", Severity.WARNING),
+        ("length(u)", "Threads.@threads for", Severity.WARNING),
+    ],
+)
+def test_a_helper_of_uncalled_julia_code_needs_a_size_or_threads(size, loop, severity):
+    source = f"""
+    function slope(u, i)
+        g = zeros({size})
+        g[1] = u[i]
+        return sum(g)
+    end
+    function slopes!(out, u)
+        {loop} i in 1:9000
+            out[i] = slope(u, i)
+        end
+    end
+    """
+    assert [(f.code, f.severity) for f in check({"slopes.jl": source})] == [("GC001", severity)]

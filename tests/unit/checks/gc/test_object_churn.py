@@ -1,6 +1,10 @@
 """The ways in which Python programs come to GC002, each beside its cures."""
 
+import pytest
 from faults import ARRAYS, BARE, OPTIMISER, TORCH, TRAINER, Kind, each
+from support import check
+
+from perflint.core.finding import Severity
 
 KINDS = {
     "a worker reads one large file for every sample": Kind(
@@ -88,3 +92,27 @@ def test_the_fault_is_reported(kind, filling):
 @each("cures", KINDS)
 def test_the_cure_is_quiet(kind, filling):
     assert kind.codes(filling) == []
+
+
+@pytest.mark.parametrize(
+    ("step", "severity"),
+    [("net(batch).sum().backward()", Severity.NOTE), ("pass", Severity.WARNING)],
+)
+def test_shards_are_never_simply_kept_and_cost_little_beside_training(step, severity):
+    source = f"""
+    import os, pickle, torch
+    class Shards:
+        def __iter__(self):
+            for name in os.listdir("shards"):
+                with open(os.path.join("shards", name), "rb") as file:
+                    batches = pickle.load(file)
+                for batch in batches:
+                    yield batch
+    net = torch.nn.Conv1d(3, 3, 3)
+    for epoch in range(50):
+        for batch in Shards():
+            {step}
+    """
+    (finding,) = check({"main.py": source})
+    assert (finding.code, finding.severity) == ("GC002", severity)
+    assert "only if all of it fits in memory" in finding.advice

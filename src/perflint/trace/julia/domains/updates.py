@@ -49,7 +49,7 @@ def judge(m: Machine, node: Node, old: Thing, new: Thing, scope: Scope) -> None:
     elif _is_next_value(m, node, old, new, scope):
         heap.add_to(m, old)
         if target.form is not Form.NAME or scope.home(target.text).loops[-1:] != m.loops[-1:]:
-            claim_update(m, node, cell, new)
+            claim_update(m, node, cell, new, scope=scope)
     elif (carried or cell.grown_from) and not m.first_pass:
         for accumulator in cell.grown_from or (cell,):
             accumulator.dropped_in.update(m.loops)
@@ -139,13 +139,31 @@ def is_within(inner: Span, outer: Span) -> bool:
     return outer[:2] <= inner[:2] <= (outer.path, outer.end_line)
 
 
-def claim_update(m: Machine, node: Node, old: Cell, new: Thing, name: str = "") -> None:
+def _may_repeat(index: Node, scope: Scope | None) -> bool:
+    """Whether an index may be a list of positions, and not one position or a range."""
+    if index.form is Form.OPERATOR:
+        return any(_may_repeat(each, scope) for each in index.args)
+    if index.form is not Form.NAME:
+        return index.form not in (Form.RANGE, Form.LITERAL)
+    known = scope.find(index.text) if scope else None
+    is_plain = known is not None and known.kind in (Kind.NUMBER, Kind.RANGE)
+    return not is_plain and index.text not in (":", "begin", "end")
+
+
+def claim_update(
+    m: Machine, node: Node, old: Cell, new: Thing, name: str = "", scope: Scope | None = None
+) -> None:
     name, made = name or m.text(node.args[0]), new.cell
     op = node.text if node.text.startswith(".") else f".{node.text}"
     remedy = f"update it in place, with a dot on every operator: `{name} {op} ...`"
-    remedy += " (`mul!` does so for a matrix product)"
+    remedy += " (a matrix product needs `mul!`, into an array that is not one of its factors)"
     if node.args[0].form is Form.INDEX and node.args[0].text != "view" and ":" in name:
-        remedy = remedy.replace(f"`{name} ", f"`@views {name} ")
+        # Through a view, a position that an index repeats is updated twice, and not once.
+        lists = [f"`{m.text(i)}`" for i in node.args[0].args[1:] if _may_repeat(i, scope)]
+        if lists:
+            remedy += f"; add `@views` only if no position repeats in {' or '.join(lists)}"
+        else:
+            remedy = remedy.replace(f"`{name} ", f"`@views {name} ")
     if new.name == TREE:
         remedy = "have the function update its first argument with `.=`, and keep the same model"
     elif node.text == "=" and node.args[1].form is Form.NAME:

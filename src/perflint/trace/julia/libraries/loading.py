@@ -31,8 +31,8 @@ from perflint.trace.julia.machine.state import Machine, Pass
 from perflint.trace.julia.parsing.syntax import Form, Node, descendants, last_name
 
 _READ_ONCE = (
-    "read each file once before the loop and keep the results in a vector, or store flat arrays"
-    " and `Mmap.mmap` them; `@time` shows the share of time spent collecting"
+    "store flat arrays and `Mmap.mmap` them or, only if everything fits in memory together, read"
+    " each file once before the loop; `@time` shows the share of time spent collecting"
 )
 POSITION = "position"  # the part of an open file that says where it will be read
 _MANY_DRAWS = 1000

@@ -37,7 +37,7 @@ def test_a_heap_limit_set_in_the_workers_is_a_hint(where, codes):
 @pytest.mark.parametrize(
     "own_work", ["svd(rand(4000, 4000))", "Threads.@threads for i in 1:9000\n sum(rand(9))\nend"]
 )
-@pytest.mark.parametrize(("workers", "demands"), [(30, []), (48, [48])])
+@pytest.mark.parametrize(("workers", "demands"), [(30, []), (64, [64])])
 def test_the_main_process_works_only_while_its_workers_are_idle(own_work, workers, demands):
     text = f"""
         using Distributed

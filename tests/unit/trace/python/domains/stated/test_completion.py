@@ -86,9 +86,9 @@ def test_a_loader_that_was_not_reached_says_what_a_key_means(reader):
 def test_a_key_is_followed_from_where_the_code_reads_it():
     source = """
         from multiprocessing import Pool
-        Pool(acme.load(sys.argv[1]).data.procs * 2).map(abs, acme.items())
+        Pool(acme.load(sys.argv[1]).data.procs * 3).map(abs, acme.items())
     """
-    assert demands(source, line="python main.py a.yaml") == [128]
+    assert demands(source, line="python main.py a.yaml") == [192]
 
 
 def test_a_pool_that_was_not_reached_is_started_by_one_rank():
