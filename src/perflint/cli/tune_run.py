@@ -23,11 +23,10 @@ from perflint.report.style import Style
 from perflint.settings import load_settings
 from perflint.tune import guard as guards
 from perflint.tune import output
-from perflint.tune.answer import Answer, answer_of, last_lines
+from perflint.tune.answer import Answer, answer_of, last_lines, shown_template
 from perflint.tune.guard import Guard
 from perflint.tune.tuner import Failed, Tuner
 from perflint.watch.diagnosis.case import duration
-from perflint.watch.observing.session import masked
 
 _CLEAR_LINE = "\r\x1b[K"
 
@@ -81,7 +80,7 @@ def run(request: Request) -> int:
 def _agrees(request: Request, guard: Guard) -> bool:
     lines = [
         f"perflint tune will run this command many times, for up to {duration(request.budget)}:",
-        f"    {' '.join(masked(request.command))}",
+        f"    {shown_template(request.command)}",
         "That is usually 15 to 40 trials. A job that takes steps is stopped early in each.",
         *(f"  - {term}" for term in guard.terms()),
     ]

@@ -25,6 +25,10 @@ def expected_group(group: traced.Group) -> Expected:
     return entry
 
 
+def expected_serial(loader: traced.SerialLoader) -> Expected:
+    return _expected("loader", "DataLoader", loader.workers.value, loader.span, loader.workers)
+
+
 def expected_threads(event: Compute | SetThreads, program: str) -> Expected:
     assert event.pool is not None
     pool = event.pool

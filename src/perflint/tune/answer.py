@@ -23,7 +23,9 @@ from perflint.tune.tuner import Trial, Tuner
 from perflint.watch.diagnosis.case import BUSY_NEIGHBOURS, about, duration
 from perflint.watch.observing.session import masked
 
+_PLACEHOLDER = re.compile(r"(?:[\w.-]+=)?\{[\w-]+\}")
 MOST_OUTPUT_LINES = 15
+NO_TIE = 1.2  # a likely gain of this much is not called a tie, though it is not shown either
 
 
 class Row(NamedTuple):
@@ -71,6 +73,12 @@ def times(ratio: float) -> str:
     return f"{ratio:.2f}x"
 
 
+def shown_template(template: Sequence[str]) -> str:
+    """Masked, apart from the words that are only a placeholder."""
+    pairs = zip(template, masked(template), strict=False)
+    return " ".join(word if _PLACEHOLDER.fullmatch(word) else shown for word, shown in pairs)
+
+
 def last_lines(output: str) -> list[str]:
     """The end of a job's output, masked."""
     lines = [line.rpartition("\r")[2][:300] for line in output.rstrip().split("\n")]
@@ -86,7 +94,7 @@ def answer_of(tuner: Tuner) -> Answer:
     smallest = None
     if gain and best is None and gain.pairs >= FEWEST_PAIRS and challenger is not None:
         is_level = gain.speedup * LEAST_GAIN >= 1 and tuner.size(challenger)[0] < tuner.size(())[0]
-        smallest = challenger if is_level else ()
+        smallest = None if gain.speedup >= NO_TIE else challenger if is_level else ()
     writer = tuner.writer
     settings = [writer.written(knob, value) for knob, value in best or () if writer]
     try:
@@ -144,13 +152,13 @@ def _verdict(
     measured = f"{name} is {times(gain.speedup)} as fast as the command as it stands ({interval})"
     if gain.is_shown:
         return f"{measured}."
-    lead = (
-        "The command as it stands is fastest" if gain.high < 1 else "A tie: no gain of 5% was shown"
-    )
+    if gain.high < 1:
+        return f"The command as it stands is fastest. {measured}."
+    if smallest is None:
+        return f"No gain was shown, as the trials differ too much. {measured}. Raise --budget."
     least = named(tuner, smallest) if smallest else "the command as it stands"
-    return f"{lead}. {measured}." + (
-        f" The smallest layout that is as fast is {least}." * (gain.high >= 1)
-    )
+    tie = f"A tie: no gain of 5% was shown. {measured}."
+    return f"{tie} The smallest layout that is as fast is {least}."
 
 
 def _command(tuner: Tuner, layout: Layout) -> str:

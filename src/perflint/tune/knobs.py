@@ -155,7 +155,10 @@ def _loader(run: Run, group: Group, knob: Knob) -> tuple[float, Knob]:
     if workers is not None:
         busy, size = _duty(workers.members), max(member.own for member in workers.members)
     else:  # a forked worker may come to copy much of its parent
-        busy = sum(loader.busy for loader in own) / waited if waited else 1
+        # Time that it waited for a CPU would be work on a quiet machine.
+        wanted, got = (sum(getattr(m, name) for m in group.members) for name in ("runnable", "cpu"))
+        computing = sum(loader.busy for loader in own) * max(1, wanted / (got or 1))
+        busy = min(1, computing / waited) if waited else 1
         size = max(member.own for member in group.members) // 2
     share = sum(x.batches for x in own) / (sum(x.batches for x in everything) or 1)
     is_stream = any(loader.stream for loader in own)
@@ -190,10 +193,11 @@ def _by_variable(run: Run, group: Group, job: Job | None, command: Sequence[str]
         return
     label = found[0].label if found else work[0].runtime if work else "OpenMP"
     setting = next((pool.setting for pool in work if pool.explicit), None)
-    own = [pool.remedy.variable for pool in work if pool.remedy.variable]
-    variables = (
-        (found[0].name,) if label == "Julia" else tuple(dict.fromkeys([*THREAD_VARIABLES, *own]))
-    )
+    # MKL and OpenBLAS follow OpenMP's variable unless their own is set.
+    own = [pool.remedy.variable for pool in work if pool.remedy.variable not in THREAD_VARIABLES]
+    named = {*os.environ, *(pool.setting.name for pool in work if pool.setting and pool.explicit)}
+    own = [THREAD_VARIABLES[0], *filter(None, own), *sorted(named & {*THREAD_VARIABLES})]
+    variables = (found[0].name,) if label == "Julia" else tuple(dict.fromkeys(own))
     given = os.environ.get(variables[0], "")
     default = int(given) if given.isdecimal() else run.hardware.usable_cpus or int(run.cpus)
     word = _julia_word(command) if label == "Julia" else None
@@ -253,7 +257,10 @@ def _traced(job: Job | None, count: Count) -> tuple[Setting | None, bool]:
     for _, body in walk(job.body) if job else ():
         for group in body.groups if count.kind != "threads" else ():
             if _holds(group.span, count.stack[0]):
-                return group.count, group.defines_work
+                return group.count, group.defines_work or group.environments
+        for loader in body.serial_loaders if count.kind == "loader" else ():
+            if _holds(loader.span, count.stack[0]):
+                return loader.workers, False
         for event in body.events if count.kind == "threads" else ():
             if isinstance(event, SetThreads) and _holds(event.span, count.stack[0]):
                 return event.pool.setting, False

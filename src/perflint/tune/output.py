@@ -10,10 +10,9 @@ from perflint.report.patch import shown_patch
 from perflint.report.sanitise import plain, without_workflow_commands
 from perflint.report.style import Style
 from perflint.report.view import to_json
-from perflint.tune.answer import Answer, Row, last_lines, named, shown_value, times
+from perflint.tune.answer import Answer, Row, last_lines, named, shown_template, shown_value, times
 from perflint.tune.knobs import Layout
 from perflint.tune.settings import Written
-from perflint.watch.observing.session import masked
 from perflint.watch.output import facts, html
 from perflint.watch.output.html import Markup, tag
 from perflint.watch.output.text import table
@@ -86,7 +85,7 @@ def as_page(answer: Answer) -> str:
     said = [*(("set", _sentence(s)) for s in answer.settings), *(("note", n) for n in answer.notes)]
     parts = [
         tag("h1", "perflint tune"),
-        tag("p", tag("code", " ".join(masked(answer.tuner.template)))),
+        tag("p", tag("code", shown_template(answer.tuner.template))),
         tag("p", answer.closing_line, class_="soft"),
         tag(
             "section",
@@ -140,7 +139,11 @@ def _sentence(setting: Written) -> str:
 
 def _blocks(answer: Answer) -> Iterator[tuple[str, list[str]]]:
     if answer.command:
-        yield "The command", [answer.command]
+        is_either = all(setting.edits for setting in answer.settings)
+        yield (
+            "The command" + ", in place of the lines that set variables" * is_either,
+            [answer.command],
+        )
     if answer.changes:
         yield "The lines, which --apply writes", shown_patch(answer.changes).text.splitlines()
     for trial in [trial for trial in answer.tuner.trials if trial.output][:3]:

@@ -124,7 +124,7 @@ class Runner:
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
-                    start_new_session=True,
+                    process_group=0 if os.name == "posix" else None,
                     preexec_fn=confinement.enter if os.name == "posix" else None,
                     close_fds=True,
                 )

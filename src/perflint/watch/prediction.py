@@ -61,6 +61,7 @@ def _expected(job: Job) -> Iterator[Expected]:
     for above, body in walk(job.body):
         for group in body.groups:
             yield matching.expected_group(group)
+        yield from map(matching.expected_serial, body.serial_loaders)
         for event in body.events:
             if isinstance(event, Compute | SetThreads) and event.pool is not None:
                 yield matching.expected_threads(event, matching.program_of(above))

@@ -15,7 +15,8 @@ from support import machine, project
 from watching import PATIENCE, PERFLINT, wait_for
 
 from perflint.cli import tune_run
-from perflint.tune import confinement, guard, search
+from perflint.runs.record import Line
+from perflint.tune import calls, confinement, guard, knobs, search
 
 pytestmark = pytest.mark.skipif(
     not confinement.landlock_version(), reason="trials are guarded by Linux's Landlock"
@@ -92,6 +93,45 @@ def test_a_flag_is_changed_in_the_command(tune):
     source = POOL.replace("WORKERS = 1", flag).replace("WORKERS", "args.jobs")
     _, answer = tune({"train.py": source}, *METRIC, arguments=["--jobs", "1"])
     assert answer["best"]["command"].endswith("train.py --jobs 2")
+
+
+def test_the_collector_is_frozen_once_the_heap_is_built(tune, monkeypatch):
+    source = """\
+import gc
+import time
+
+for _ in range(2):
+    time.sleep(0.5)
+time.sleep(1)
+print(300 if gc.get_freeze_count() > 1000 else 100, "items/s")
+"""
+
+    def frozen_after_the_loop(run):
+        extent = calls.statement_lines(Line(path := os.path.join(run.cwd, "train.py"), 5))
+        lines = tuple(Line(path, number) for number in extent)
+        yield knobs.Knob("collector", "gc", knobs.UNSET, (knobs.UNSET, knobs.FROZEN), lines=lines)
+
+    monkeypatch.setattr(knobs, "_collector", frozen_after_the_loop)
+    tune({"train.py": source}, *METRIC, "--apply")
+    assert Path("train.py").read_text() == source.replace(
+        "time.sleep(1)", "gc.freeze()\ntime.sleep(1)"
+    )
+
+
+def test_a_count_that_does_not_take_effect_is_left_out(tune):
+    source = """
+        import multiprocessing as mp, os, time
+        if os.path.getsize("ran.txt"):
+            pool = mp.get_context("fork").Pool(1)  # a line that the first run never met
+        else:
+            pool = mp.get_context("fork").Pool(1)
+        open("ran.txt", "a").write("x")
+        pool.map(time.sleep, [0.1] * 4)
+        print("100 items/s")
+    """
+    _, answer = tune({"train.py": source, "ran.txt": ""}, *METRIC, "--writable=ran.txt")
+    problems = {trial["problem"] for trial in answer["trials"] if trial["layout"]}
+    assert (answer["best"], problems) == (None, {"processes did not take effect"})
 
 
 def test_a_failing_layout_is_shown_and_never_wins_and_a_tie_says_so(tune):

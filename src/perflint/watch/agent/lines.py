@@ -44,7 +44,7 @@ class Tracer:
         self._memory = memory
         self._begin_hook, self._event_hook = _hook(self._begin), _hook(self._event)
         # Now, and not from the agent's thread: a fork would inherit the import's lock.
-        self._api = safely(_c_interface) if usage.HAS_PROC else None
+        self._api: Any = safely(_c_interface) if usage.HAS_PROC else None
         self._running = False
         self.reset()
 

@@ -39,7 +39,7 @@ svg .budget { stroke: var(--error); stroke-dasharray: 5 4; } svg text.limit { fi
 figcaption span { margin-left: .8rem; font-size: 13px; white-space: nowrap; }
 figcaption span::before { content: ""; display: inline-block; width: .9rem; height: 3px;
   margin-right: .3rem; vertical-align: middle; background: var(--tone); }
-.bar { position: relative; min-width: 12rem; width: 40%; }
+.bar { position: relative; min-width: 18rem; }
 .bar i, .bar u { position: absolute; } .bar i { left: 0; top: 22%; height: 56%;
   background: var(--tone); border-radius: 0 3px 3px 0; opacity: .8; }
 .bar u { top: 50%; width: 5px; height: 5px; margin: -3px; border-radius: 50%;
