@@ -52,11 +52,11 @@ class Capture(NamedTuple):
 
 
 class SerialLoader(NamedTuple):
-    """A loader without workers, whose samples take work to decode or augment."""
+    """A loader without workers."""
 
     span: Span
     workers: Setting
-    work: str  # one of the calls that it makes for each sample
+    work: str  # one of the calls that it makes to decode or augment each sample, if any
     place: Place
 
 

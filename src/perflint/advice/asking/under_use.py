@@ -25,7 +25,7 @@ def feeding(top: Process, idle_cpus: int) -> Feeding | None:
         # A serial loader beside one with workers is most likely that of a small validation set.
         is_fed = any(child.role is Role.LOADER for child in process.children)
         copies = process.copies_at(loader.place) // max(1, top.copies)
-        if is_fed or not process.body.on_gpu or not copies:
+        if is_fed or not loader.work or not process.body.on_gpu or not copies:
             continue
         each = min(MOST_WORKERS, idle_cpus // copies)
         if each < FEWEST_WORKERS:

@@ -42,9 +42,9 @@ class Loader(pools.Workers):
         if self.is_serial:
             self.used, vm.process.last_work = True, ""
             self.read_samples()
-            if work := vm.process.last_work:
-                serial = SerialLoader(self.arguments.call.span, self.count, work, vm.timeline.place)
-                vm.timeline.body.serial_loaders.append(serial)
+            work = vm.process.last_work
+            serial = SerialLoader(self.arguments.call.span, self.count, work, vm.timeline.place)
+            vm.timeline.body.serial_loaders.append(serial)
             return Iteration((batch,), kind=LoopKind.BATCHES)
         if self._traced is not None and self._traced[0] is vm.process:
             group = loader_pauses.restart(vm, self._traced[1])
