@@ -35,9 +35,16 @@ def phases(process: Process) -> list[Phase]:
     alone = Phase((), int(not _waits(process)), _distinct_pools(process, everything))
     distinct: dict[object, Phase] = {}
     busy = [child for child in process.children if is_busy(child)]
-    for crowd in crowds([child for child in busy if group_of(child).on_demand]):
+    # A parent either steps its environments or takes batches from a loader.
+    has_loader = any(child.role is Role.LOADER for child in busy)
+    awaited = [
+        child
+        for child in busy
+        if group_of(child).on_demand or (has_loader and group_of(child).environments)
+    ]
+    for crowd in crowds(awaited):
         distinct[crowd.members] = Phase(crowd.members, 0, ())
-    for crowd in crowds([child for child in busy if not group_of(child).on_demand]):
+    for crowd in crowds([child for child in busy if child not in awaited]):
         during = computes[bisect_left(times, crowd.begins) : bisect_left(times, crowd.ends)]
         work: list[Compute | SetThreads] = [e for e in during if crowd.admits(e.place)]
         feeds = any(child.role is Role.LOADER for child in crowd.members)

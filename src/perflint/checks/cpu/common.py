@@ -7,7 +7,7 @@ from perflint.checks.knobs import Knob
 from perflint.checks.labels import assumptions, group_labels, knob_labels, related
 from perflint.checks.overlap import group_of
 from perflint.checks.overrun import Overrun
-from perflint.core.cost import Cost, Estimate, Unit
+from perflint.core.cost import MATERIAL_SHARE, Cost, Estimate, Unit
 from perflint.core.events import LoopKind
 from perflint.core.finding import Evidence, Finding, Label, Severity
 from perflint.core.job import Role
@@ -80,6 +80,8 @@ def _idle_cost(cause: Knob | None, may_idle: bool) -> Cost | None:
 def _shared_cost(overrun: Overrun, cpus: float) -> Cost:
     """Workers that compute only while their parent waits lose little up to twice the CPUs."""
     cost, cause = crowding(overrun.demand, cpus), overrun.cause
+    if _is_one_over(overrun, cpus):
+        return cost._replace(beside=overrun.demand, text="one thread too many costs little")
     group = cause.process.group if cause and not cause.pool else None
     if group is None or not (group.environments or _is_a_queue(overrun)):
         return cost
@@ -87,6 +89,14 @@ def _shared_cost(overrun: Overrun, cpus: float) -> Cost:
     text = "they take turns, at the price of switching between them"
     shared = Cost(amount, 2 * cpus - 1, Unit.THREADS, text=text)
     return shared if group.environments or shared.severity is Severity.NOTE else cost
+
+
+def _is_one_over(overrun: Overrun, cpus: float) -> bool:
+    """Whether a default pool fits, and one process beside it adds under a tenth."""
+    cause = overrun.cause
+    if cause is None or cause.pool is None or cause.setting or overrun.copies(cause) > 1:
+        return False
+    return cause.amount <= cpus and 0 < overrun.demand - cpus <= min(1, MATERIAL_SHARE * cpus)
 
 
 def _is_a_queue(overrun: Overrun) -> bool:

@@ -149,3 +149,50 @@ def test_a_lone_pool_on_the_whole_machine_is_a_note_below_twice_the_cpus(workers
     files = {"main.py": source, "run.sh": f"#!/bin/bash\n{header}\npython main.py\n"}
     found = check(files, machine(cores=8, cpus=8))
     assert [(each.code, each.severity) for each in found] == [("CPU003", severity)]
+
+
+@pytest.mark.parametrize(
+    ("step", "demands"), [("if step % 500 == 0: envs.step()", []), ("envs.step()", [28])]
+)
+def test_environments_take_no_cpus_from_a_loader(step, demands):
+    source = f"""
+    import multiprocessing as mp, gym, torch
+    def serve(pipe):
+        env = gym.make("Pusher")
+        while True:
+            pipe.send(env.step(pipe.recv()))
+    class Envs:
+        def __init__(self):
+            self.pipes = []
+            for _ in range(28):
+                ours, theirs = mp.Pipe()
+                mp.Process(target=serve, args=(theirs,)).start()
+                self.pipes.append(ours)
+        def step(self):
+            for pipe in self.pipes:
+                pipe.send(0)
+    envs = Envs()
+    loader = torch.utils.data.DataLoader(torch.load("demos.pt"), num_workers=4)
+    for step, batch in enumerate(loader):
+        {step}
+    """
+    found = check({"main.py": source}, machine(cores=8, cpus=8))
+    assert [each.evidence.demand for each in found] == demands
+    assert not any("num_workers" in each.advice for each in found)
+
+
+@pytest.mark.parametrize(("helpers", "severity"), [(1, Severity.NOTE), (4, Severity.WARNING)])
+def test_one_process_beside_a_default_pool_is_a_note(helpers, severity):
+    source = f"""
+    import multiprocessing as mp, numpy as np, camera
+    def record():
+        while True:
+            np.sort(camera.read())
+    for _ in range({helpers}):
+        mp.Process(target=record).start()
+    while True:
+        np.linalg.svd(np.ones((4000, 4000)))
+    """
+    found = check({"main.py": source}, machine(cores=16, cpus=16))
+    (finding,) = (each for each in found if each.code.startswith("CPU"))
+    assert (finding.evidence.demand, finding.severity) == (16 + helpers, severity)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from perflint.core.job import Group
+from perflint.core.job import Group, Role
 from perflint.trace.python.machine.objects import Obj
 
 if TYPE_CHECKING:
@@ -22,16 +22,19 @@ class _Pipes:
 def note_servers(vm: Interpreter, function: object, group: Group) -> None:
     """Sets that run one function, as for training and evaluation, are asked in turn.
 
-    One that is asked only now and then is idle beside one that is asked on every pass.
+    One that is asked only now and then is idle beside one that is asked on every pass, and
+    so are such environments in a program that learns from a loader's workers.
     """
     pipes, owner = vm.state(_Pipes), _receiver(vm)
     known = pipes.servers.setdefault(function, [])
     earlier = [each for each, _ in known if each.place.calls != group.place.calls]
     known.append((group, owner))
+    body = vm.timeline.body
 
     def settle() -> None:
         steady = [each for each, holder in known if id(holder) in pipes.in_steady_use]
-        if steady and owner is not None and group not in steady:
+        evaluates = group.environments and any(each.role is Role.LOADER for each in body.groups)
+        if (steady or evaluates) and owner is not None and group not in steady:
             group.io_bound = True
             return
         for each in earlier:
