@@ -50,4 +50,7 @@ def busy_time(body: Body, runtime: str, place: Place) -> Cost:
     in_steps = any(work.is_per_item for work in own)
     device = (work for work in body.work if work.on_device and not in_steps)
     beside = seconds_in(device, None, place)
-    return Cost(Estimate(0, busy, math.inf), beside, Unit.SECONDS, NOTICEABLE_SECONDS)
+    # A training step on the host may take any time, so few steps do not make a run brief.
+    trains = any(work.seconds and loop.trains for work in own for loop in work.place.loops)
+    least = 0 if trains and not body.on_gpu else NOTICEABLE_SECONDS
+    return Cost(Estimate(0, busy, math.inf), beside, Unit.SECONDS, least)
