@@ -42,7 +42,8 @@ def for_change(change: Change, solution: Solution, files: Files) -> Recommendati
     if entry is not None and entry.why not in (Why.OTHER_LIBRARY, Why.OVERRIDDEN):
         if change.value == asked(entry):
             amount = Amount(change.value, trusted=True)
-        others = [] if knob.setting else list(added_limit(knob, amount, files))
+        # A launcher that takes variables only from its own file would drop any other export too.
+        others = [] if knob.setting or entry.kept_in else list(added_limit(knob, amount, files))
         found = screened([*repaired(entry, amount, files), *others], files)
         name, action = entry.meant or entry.setting.name, describe_repair(entry, change.value)
         if found.options and found.options[0] in others:

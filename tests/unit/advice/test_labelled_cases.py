@@ -40,7 +40,10 @@ class Twin:
         return not self.warnings()
 
 
-@pytest.mark.parametrize("name", CPU_CASES)
+NEEDS_A_NEW_FILE = "cpu-deepspeed-hostfile-drops-limit"  # which no edit can make
+
+
+@pytest.mark.parametrize("name", [name for name in CPU_CASES if name != NEEDS_A_NEW_FILE])
 def test_the_plans_recommendations_clear_the_finding(name, tmp_path):
     twin = Twin(name, tmp_path)
     assert twin.warnings()
@@ -54,6 +57,15 @@ def test_the_plans_recommendations_clear_the_finding(name, tmp_path):
     assert twin.warnings() == []
     demands = {plan.entry: plan.cpu.now.demand for plan in twin.run("plan").plans}
     assert [demands[plan.entry] for plan in plans] == [plan.cpu.after for plan in plans]
+
+
+def test_advice_in_words_names_the_only_file_that_reaches_the_ranks(tmp_path):
+    twin = Twin(NEEDS_A_NEW_FILE, tmp_path)
+    (plan,) = twin.run("plan").plans
+    actions = {entry.action for entry in plan.recommended}
+    assert actions == {"write the line OMP_NUM_THREADS=8 in .deepspeed_env"}  # 64 CPUs / 8 ranks
+    Path(twin.project, ".deepspeed_env").write_text("OMP_NUM_THREADS=8\n")
+    assert twin.warnings() == []
 
 
 def test_fixes_clear_two_thirds_of_the_cpu_cases(tmp_path):

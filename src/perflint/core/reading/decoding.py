@@ -16,6 +16,9 @@ def decoded(data: bytes, eight_bit: str) -> tuple[str, str]:
     found = from_bytes(
         data, 1, 1, threshold=10, cp_isolation=candidates, preemptive_behaviour=False
     ).best()
-    if found is None or "\0" in str(found) or "\0" <= str(found)[:1] < "\t":
+    text = str(found)
+    # Without a mark, only text that opens with ASCII has a reason to hold zero bytes.
+    is_plain = b"\0" not in data or "\t" <= text[:1] <= "~"
+    if found is None or "\0" in text or not (is_plain or found.bom):
         raise ValueError("it is a binary file")
-    return str(found), found.encoding
+    return text, found.encoding
