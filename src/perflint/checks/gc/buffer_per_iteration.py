@@ -43,7 +43,8 @@ def check(root: Process) -> Iterator[Finding]:
 def _cost(process: Process, event: Allocate, heat: Heat) -> Cost:
     if event.costly_from == 0:
         cost = garbage_cost(process, event, heat, event.data)
-        return cost._replace(least=NOTICEABLE_SECONDS) if _is_remote(process, event, heat) else cost
+        is_small = _is_for_one_item(process, event, heat)
+        return cost._replace(least=NOTICEABLE_SECONDS) if is_small else cost
     size = Estimate.of(event.data.bytes, 0)
     each = size.times(FRESH_BYTE.estimate)
     if event.costly_from is None:  # huge pages hide it, where the system grants them
@@ -51,11 +52,11 @@ def _cost(process: Process, event: Allocate, heat: Heat) -> Cost:
     return time_cost(process, event.place, heat, each)
 
 
-def _is_remote(process: Process, event: Allocate, heat: Heat) -> bool:
-    """Whether reuse means a new argument for a helper, in serial code that no job is seen to run.
+def _is_for_one_item(process: Process, event: Allocate, heat: Heat) -> bool:
+    """Whether a helper makes it for one item of an array, in serial code that no job calls.
 
-    Only a known size justifies that.
+    Reuse would mean a new argument for the helper, which only a known size justifies.
     """
     is_serial = all(loop.threads is None for loop in heat.loops)
-    is_unsized = not at_least(event.data.bytes)
-    return process.job.partial and is_serial and is_unsized and bool(call_into(event, heat))
+    in_helper = heat.loop.over_data and bool(call_into(event, heat))
+    return process.job.partial and is_serial and in_helper and not at_least(event.data.bytes)

@@ -97,9 +97,10 @@ def test_the_cure_is_quiet(kind, filling):
 @pytest.mark.parametrize(
     ("size", "loop", "severity"),
     [
-        ("length(u)", "for", Severity.NOTE),
-        ("900_000", "for", Severity.WARNING),
-        ("length(u)", "Threads.@threads for", Severity.WARNING),
+        ("length(u)", "for i in eachindex(u)", Severity.NOTE),
+        ("length(u)", "for i in 1:9000", Severity.WARNING),
+        ("900_000", "for i in eachindex(u)", Severity.WARNING),
+        ("length(u)", "Threads.@threads for i in eachindex(u)", Severity.WARNING),
     ],
 )
 def test_a_helper_of_uncalled_julia_code_needs_a_size_or_threads(size, loop, severity):
@@ -110,7 +111,7 @@ def test_a_helper_of_uncalled_julia_code_needs_a_size_or_threads(size, loop, sev
         return sum(g)
     end
     function slopes!(out, u)
-        {loop} i in 1:9000
+        {loop}
             out[i] = slope(u, i)
         end
     end
