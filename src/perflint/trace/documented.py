@@ -49,6 +49,7 @@ def trace_documented(script: str, tracing: Tracing) -> None:
     launched = set(tracing.launched)
     tracing.languages.shell(Const(line, Origin(site)), command, tracing.begin(job), tracing)
     tracing.launched = launched  # a guess takes no other file's own job away
+    tracing.files.skipped.pop(site.path, None)  # prose need not be valid shell
     groups = [group for _, body in walk(job.body) for group in body.groups]
     ranks = (at_least(group.count.value) for group in groups if group.role is Role.RANKS)
     is_for_a_larger_machine = max(ranks, default=0) > max(1, tracing.hardware.gpus)

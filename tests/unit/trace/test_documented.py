@@ -1,7 +1,7 @@
 """Scripts that no launch file starts, on 8 GPUs and 96 CPUs."""
 
 import pytest
-from support import check, machine, where
+from support import check, machine, report, where
 
 NODE = machine(cores=48, cpus=96, gpus=8)
 TRAIN = """
@@ -61,3 +61,20 @@ def test_a_console_script_is_a_job():
     }
     (finding,) = check(files, NODE)
     assert finding.evidence.demand == 201
+
+
+@pytest.mark.parametrize(
+    "rest", ["--data (your folder)", "--name 'unclosed", "--out <dir", "a | |"]
+)
+def test_a_line_that_is_no_shell_skips_nothing(rest):
+    script = "import sys\nif __name__ == '__main__':\n    print(sys.argv)\n"
+    found = report({"train.py": script, "README.md": f"python train.py {rest}\n"})
+    assert (found.skipped, found.incomplete) == ([], [])
+
+
+def test_the_page_is_not_read_as_a_script_to_fix():
+    script = "import numpy as np\nfor _ in range(999):\n    np.linalg.svd(np.load('x.npy'))\n"
+    page = "It's new (see below)\n\n    mpirun -np 8 --bind-to none python train.py\n"
+    found = report({"train.py": script, "README.md": page}, NODE)
+    assert [finding.code for finding in found.findings] == ["CPU002"]
+    assert found.skipped == []

@@ -137,6 +137,8 @@ class Source:
 
 
 def source_of(path: str, files: Files) -> Source | None:
+    if path.endswith(".md"):
+        return None  # a page may give a launch line, and is never edited
     try:
         return Source(path, files.text(path))
     except Unreadable:
