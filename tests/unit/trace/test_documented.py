@@ -73,7 +73,7 @@ def test_a_line_that_is_no_shell_skips_nothing(rest):
 
 
 def test_the_page_is_not_read_as_a_script_to_fix():
-    script = "import numpy as np\nfor _ in range(999):\n    np.linalg.svd(np.load('x.npy'))\n"
+    script = "import numpy as np\nfor _ in range(999):\n    np.linalg.inv(np.eye(900))\n"
     page = "It's new (see below)\n\n    mpirun -np 8 --bind-to none python train.py\n"
     found = report({"train.py": script, "README.md": page}, NODE)
     assert [finding.code for finding in found.findings] == ["CPU002"]
