@@ -105,8 +105,8 @@ def _counts(
     run: Run, group: Group, job: Job | None, command: Sequence[str]
 ) -> Iterator[tuple[float, Knob]]:
     """Each with the share of the job's work that it bears on."""
-    total = sum(process.cpu for process in run.processes) or 1
-    share = sum(member.cpu for member in group.members) / total
+    total = sum(map(_work, run.processes)) or 1
+    share = sum(map(_work, group.members)) / total
     kinds = ("threads", "pool", "tasks", "loader")
     by_line = {count.stack[0]: count for count in group.counts(*kinds) if count.stack}
     for line, count in by_line.items():
@@ -119,7 +119,7 @@ def _counts(
         elif count.kind == "pool":
             yield from _pool(group, knob)
         else:
-            below = sum(m.cpu for g in group.walk() for m in g.members) / total
+            below = sum(_work(m) for g in group.walk() for m in g.members) / total
             yield max(below, LEAST_SHARE), knob
     is_set = any(above.counts("threads") for above in group.lineage()[-2:])
     if not is_set and group.role != "loader" and group.insides:
@@ -238,6 +238,11 @@ def _collector(run: Run) -> Iterator[Knob]:
     else:
         lines = tuple(Line(own[-1].path, number) for number in extent)
         yield Knob("collector", "gc", UNSET, (UNSET, FROZEN, FROZEN_AND_RARE), lines=lines)
+
+
+def _work(process: Process) -> float:
+    """Its CPU time, without that of its imports."""
+    return process.inside.cpu if process.inside and process.inside.imports_until else process.cpu
 
 
 def _duty(members: Sequence[Process]) -> float:
