@@ -13,6 +13,7 @@ from typing import Any
 
 import psutil
 
+from perflint.core.errors import PerflintError
 from perflint.core.hardware import Hardware
 from perflint.hardware.system_files import SystemFiles
 from perflint.runs.record import Run
@@ -129,6 +130,10 @@ class Runner:
                     close_fds=True,
                 )
                 self._follow(job, observer, spool, attempt, began, limit, is_enough)
+            except subprocess.SubprocessError as error:
+                raise PerflintError(
+                    "the guard could not be set up, so the trial did not run"
+                ) from error
             finally:
                 with _uninterrupted():
                     _end_descendants(earlier)

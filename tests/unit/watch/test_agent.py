@@ -1,12 +1,13 @@
 """The agent in a real interpreter. Programs wait on it, and never on the clock."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 from support import project
-from watching import MB, PATIENCE
+from watching import MB, PATIENCE, watch
 
 from perflint.runs.record import Inside
 from perflint.runs.storage import decode
@@ -116,6 +117,36 @@ def test_an_interrupt_during_a_collection_reaches_the_job():
     """)
     assert output == "interrupted\n"
     assert main.gc_seconds > 0
+
+
+def test_the_agents_thread_takes_no_signal():
+    output, _ = run("""
+        import os, signal
+        from settle import settle
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+        os.kill(os.getpid(), signal.SIGTERM)
+        settle()
+        print(signal.sigwait({signal.SIGTERM}).name)
+    """)
+    assert output == "SIGTERM\n"
+
+
+@pytest.mark.skipif(not shutil.which("julia"), reason="needs Julia")
+def test_julia_keeps_its_random_streams_and_reports_its_collections():
+    source = """
+        using Random
+        Random.seed!(1)
+        for _ in 1:3
+            GC.gc(false)
+        end
+        println(rand(), fetch(Threads.@spawn rand()), names(Main))
+    """
+    folder = project({"train.jl": source})
+    plain = subprocess.check_output(["julia", "-t2", "train.jl"], cwd=folder, text=True)
+    done = watch(folder, "julia", "-t2", "train.jl")
+    sites = done.run["processes"][0]["inside"]["sites"]
+    assert (done.stdout, done.stderr.count("\n")) == (plain, 1)
+    assert 4 in [site["stack"][0][1] for site in sites if site["stack"] and site["gc_seconds"]]
 
 
 def test_memory_goes_to_the_line_that_holds_it():

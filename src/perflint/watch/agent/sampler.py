@@ -11,7 +11,7 @@ from . import stacks, trial, usage
 from .collector import Pauses
 from .ledger import IMPORTS, Ledger
 from .lines import COSTLY_FAULTS, Tracer
-from .state import clock, getpid, sleep, state, thread_time
+from .state import clock, getpid, private_import, sleep, state, thread_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ CLOSE_SECONDS, YOUNG_SECONDS, USUAL_SECONDS = 0.01, 0.04, 0.2
 YOUNG_UNTIL = 10.0
 LARGE_RISE = 2_000_000
 _process_time = time.process_time
+_signal = private_import("_signal")
+_set_mask = getattr(_signal, "pthread_sigmask", None)
 
 
 class Sampler:
@@ -63,11 +65,16 @@ class Sampler:
             self._stop, self._done = allocate_lock(), allocate_lock()
             self._stop.acquire()
             self._done.acquire()
+            # The thread starts with every signal blocked, so that it can take none of the job's.
+            mask = _set_mask(_signal.SIG_BLOCK, _signal.valid_signals()) if _set_mask else None
             try:
                 # Not a `threading.Thread`: the job must not find it among its own.
                 start_new_thread(self._run, (self._stop, self._done))
             except RuntimeError:
                 self._stop = None
+            finally:
+                if _set_mask:
+                    _set_mask(_signal.SIG_SETMASK, mask)
 
     def pause(self) -> None:
         """Returns once the kernel has forgotten the thread, or has had a second to do so."""
