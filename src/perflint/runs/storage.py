@@ -102,13 +102,15 @@ def _decoder(wanted: Any) -> Callable[[Any], Any]:
         try:
             return wanted(**{name: parts[name](v) for name, v in given.items() if name in parts})
         except TypeError:
-            raise ValueError(f"an entry for a {wanted.__name__.lower()} lacks a field") from None
+            raise ValueError(f"one {wanted.__name__.lower()} entry lacks a field") from None
 
     return record
 
 
 def _typed(value: Any, wanted: type) -> Any:
-    if type(value) is not wanted or (isinstance(value, str) and "\0" in value):
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError("a text holds a NUL character")
+    if type(value) is not wanted:
         raise ValueError(f"found {type(value).__name__} where it needs {wanted.__name__}")
     return value
 

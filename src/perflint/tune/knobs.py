@@ -13,6 +13,7 @@ from perflint.core.command import Setting
 from perflint.core.events import Compute, SetThreads
 from perflint.core.job import Job, walk
 from perflint.core.spans import Span
+from perflint.core.values import at_least
 from perflint.runs import matching
 from perflint.runs.groups import Group, all_groups, at_once
 from perflint.runs.record import Count, Line, Process, Run
@@ -199,7 +200,8 @@ def _by_variable(run: Run, group: Group, job: Job | None, command: Sequence[str]
     own = [THREAD_VARIABLES[0], *filter(None, own), *sorted(named & {*THREAD_VARIABLES})]
     variables = (found[0].name,) if label == "Julia" else tuple(dict.fromkeys(own))
     given = os.environ.get(variables[0], "")
-    default = int(given) if given.isdecimal() else run.hardware.usable_cpus or int(run.cpus)
+    planned = max((at_least(pool.threads) for pool in work), default=0)
+    default = int(given) if given.isdecimal() else planned or run.hardware.usable_cpus or 1
     word = _julia_word(command) if label == "Julia" else None
     yield Knob(
         "threads",

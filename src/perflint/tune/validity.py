@@ -66,8 +66,10 @@ def _took_effect(knob: Knob, value: Value, attempt: Attempt, first: Attempt) -> 
     if not knob.is_count:
         return True
     seen = {count.value for count in _counts(knob, attempt.run)}
-    if seen or knob.lines:
+    if knob.lines:
         return seen == {value}
+    if seen:
+        return max(seen) == value  # a loader's workers have one thread whatever is set
     # A runtime that tells nothing still starts or lacks its threads.
     (now, widest), (then, _) = _threads(attempt.run), _threads(first.run)
     return now != then or widest == value

@@ -33,7 +33,7 @@ def test_a_record_comes_back_whole(saved, encoding):
         (lambda text: text.replace('"version":1', '"version":2'), "upgrade perflint"),
         (lambda text: text.replace('"held":5', '"held":"5"'), "damaged: a number"),
         (lambda text: text.replace('"held":5', '"held":NaN'), "damaged: a number"),
-        (lambda text: text.replace('"pid":1000,', ""), "process lacks a field"),
+        (lambda text: text.replace('"pid":1000,', ""), "process entry lacks a field"),
         (lambda _: "", "not a record"),
         (lambda _: '{"schema": 1}', "not a record"),
     ],

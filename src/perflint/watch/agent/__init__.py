@@ -18,8 +18,8 @@ def start(spool: str) -> None:
     state.connect(spool)
     sampler = Sampler()
     processes.install(sampler)
+    atexit.register(sampler.finish)  # first, so that it runs last
     libraries.install()
     trial.hold_variables()
     patching.watch_imports()
-    atexit.register(sampler.finish)
     sampler.begin(forked=False)

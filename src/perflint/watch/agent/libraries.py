@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import sys
 
 from . import trial
@@ -29,6 +30,7 @@ _sites, _datasets, _passes = Notes(), Notes(), Notes()
 
 def install() -> None:
     after_import(*_SETTERS)(_setter)
+    atexit.register(safely, _note_default_threads)  # for a job that took no step that we count
 
 
 def _setter(module: Any) -> None:

@@ -1,5 +1,6 @@
 """CPU008: a trainer that waits for its batches."""
 
+import statistics
 from collections.abc import Iterator
 
 from perflint.core.finding import Evidence, Finding, Severity
@@ -35,7 +36,8 @@ def _finding(case: Case, group: Group, loader: Loader, inside: Inside) -> Findin
     computes = (
         sum(m.runnable for m in workers) / lived if lived else loader.busy / loader.waited
     ) > 0.5
-    spare = run.cpus - (run.demand if loader.workers else group.copies)
+    during = [point.demand for point in run.points if point.time >= (inside.first_step or 0)]
+    spare = run.cpus - statistics.median(during or [run.demand])
     name = entry.name if (entry := case.expected_at("loader", loader.stack)) else "num_workers"
     severity, advice = Severity.WARNING, f"raise {name} above {loader.workers}"
     if each < SHORTEST_WAIT_SECONDS:
