@@ -189,8 +189,10 @@ def _by_variable(run: Run, group: Group, job: Job | None, command: Sequence[str]
         for event in body.events
         if isinstance(event, Compute) and event.pool and matching.program_of(above) == group.program
     ]
-    busiest = max(member.busy_threads for member in group.members)
-    if not found and not work and (busiest < 2 or group.counts("tasks")):
+    is_threaded = any(
+        m.cpu > 0.5 and m.runnable > 1.3 * (m.ended - m.started) for m in group.members
+    )
+    if not found and not work and (not is_threaded or group.counts("tasks", "pool")):
         return
     label = found[0].label if found else work[0].runtime if work else "OpenMP"
     setting = next((pool.setting for pool in work if pool.explicit), None)
