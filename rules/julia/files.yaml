@@ -1,5 +1,5 @@
 modules: [Serialization, Mmap, SharedArrays, DelimitedFiles, FileIO, JLD2, JLD, NPZ, HDF5, MAT, Graphs,
-  DataFrames]
+  DataFrames, DrWatson]
 source: >-
   the docstrings of the standard libraries, and the definitions in each package
 tested: >-
@@ -43,7 +43,8 @@ calls:
   - {names: [mmap], load: {kind: array, mapped: true}}
   - {names: [Arrow.Table], load: {kind: frame, mapped: true}}
   - {names: [SharedArray, SharedVector, SharedMatrix], returns: shared}
-  - names: [serialize, save, save_object, jldsave, writedlm, CSV.write, BSON.bson]
+  - names:
+      [serialize, save, save_object, jldsave, writedlm, CSV.write, BSON.bson, wsave, safesave, tagsave]
     returns: nothing
     saves: true
   - {names: [h5open], calls: once}

@@ -29,7 +29,7 @@ calls:
   - {names: [ForwardDiff.jacobian, rrule_via_ad], calls: step}
   - {names: [train!], calls: fit, compute: julia-blas, trains: true}
   - {names: [update!], writes: [0, 1]}
-  - {names: [DataLoader, eachobs, BatchView], returns: batches, trains: true}
+  - {names: [DataLoader, Data.DataLoader, eachobs, BatchView], returns: batches, trains: true}
   - names: [zeros32, ones32]
     allocates: shape
     width: 4

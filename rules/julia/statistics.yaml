@@ -27,13 +27,15 @@ calls:
   - {names: [softmax!], returns: first, writes: 0, arrays: 0, reads: true}
   - {names: [Weights, weights, ProbabilityWeights, pweights], returns: view}
   - {names: [sample, wsample], returns: drawn, reads: true, changes: true}
-  - {names: [optimize, nlsolve, curve_fit, bboptimize, OnceDifferentiable, only_fg!], calls: solver}
+  - {names: [optimize, nlsolve, curve_fit, bboptimize], calls: solver, heavy: a solver's run}
+  - {names: [OnceDifferentiable, only_fg!], calls: solver}
   - {names: [ODEProblem, SDEProblem], calls: integrator, returns: problem, hooks: callback}
   - names: [ODEFunction, NonlinearProblem, OptimizationFunction, OptimizationProblem]
     calls: solver
     returns: problem
   - {names: [EnsembleProblem], hooks: [prob_func, output_func], returns: problem}
-  - {names: [solve, Optim.Options], hooks: [callback, cb]}
+  - {names: [solve], hooks: [callback, cb], heavy: a solver's run}
+  - {names: [Optim.Options], hooks: [callback, cb]}
   - {names: [StandardABM], hooks: [agent_step!, model_step!]}
   - {names: [remake], hooks: callback, returns: problem}
   - {names: [EnsembleThreads], returns: threads}

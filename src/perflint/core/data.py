@@ -41,6 +41,7 @@ class Data:
     records: Value = UNKNOWN
     source: str = ""  # the path or name, as the code spells it: the key for declaring a size
     size_note: str = ""  # how the size is known: "5,200,000,000 edges x 8 bytes, declared"
+    axes: int = 0  # of an array, where they are known
     stock: bool = False
     bytes_per_edge: float = 0  # for a graph, or an array as long as its edge list
     bytes_per_node: float = 0

@@ -38,6 +38,8 @@ class Loop:
     infers: bool = False  # each pass calls a network itself
     trains: bool = False  # each pass back-propagates, or updates the weights, itself
     submitted: tuple[Value, Place] | None = None  # how many tasks the parent sends, and where
+    # Work of unknown cost that dwarfs a small array, such as "a solver's run", and where it is.
+    heavy_work: tuple[tuple[str, Place], ...] = ()
 
 
 class Place(NamedTuple):

@@ -60,6 +60,7 @@ class Call:
     changes: bool = False  # the result differs from call to call
     waits: bool = False  # a loop that calls it is paced by something other than the CPU
     prints: bool = False  # it writes to the terminal
+    heavy: str = ""  # what a call is, in words, if it dwarfs the making of a small array
     saves: bool = False  # it writes the file that its first argument names
     compute: str = ""  # the runtime that does its work
     threads_from: str = ""  # the keyword that sizes that pool, in place of Julia's threads

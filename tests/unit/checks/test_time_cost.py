@@ -152,7 +152,7 @@ def test_reading_a_shard_again_is_held_against_the_steps_that_it_feeds(steps, se
 def test_a_small_allocation_is_lost_only_beside_a_line_that_is_always_printed(test, severity):
     source = f"""
     function report(X::Matrix{{Float64}}, verbose)
-        for j in 1:size(X, 2)
+        for round in 1:200, j in 1:size(X, 2)
             total = sum(X[:, j])
             {test}println(total)
         end

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from perflint.checks.gc.common import call_into, churn, garbage_cost, hot_finding
+from perflint.checks.gc.common import call_into, churn, garbage_cost, hot_finding, unless_one_sweep
 from perflint.checks.hotness import Heat, heat_of
 from perflint.checks.process import Process
 from perflint.checks.time_cost import time_cost
@@ -43,8 +43,9 @@ def check(root: Process) -> Iterator[Finding]:
 def _cost(process: Process, event: Allocate, heat: Heat) -> Cost:
     if event.costly_from == 0:
         cost = garbage_cost(process, event, heat, event.data)
+        cost = unless_one_sweep(process, heat, event.data, cost)
         is_small = _is_for_one_item(process, event, heat)
-        return cost._replace(least=NOTICEABLE_SECONDS) if is_small else cost
+        return cost._replace(least=max(cost.least, NOTICEABLE_SECONDS)) if is_small else cost
     size = Estimate.of(event.data.bytes, 0)
     each = size.times(FRESH_BYTE.estimate)
     if event.costly_from is None:  # huge pages hide it, where the system grants them

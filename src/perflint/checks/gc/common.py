@@ -1,5 +1,6 @@
 """What every finding about a repeated line shows."""
 
+import math
 from collections.abc import Iterable
 
 from perflint.checks.budget import cpu_budget, memory_budget
@@ -10,16 +11,17 @@ from perflint.checks.process import Process
 from perflint.checks.time_cost import time_cost
 from perflint.core.cost import BULK, UNSIZED, Cost, Estimate
 from perflint.core.data import Data
-from perflint.core.events import Event, Loop
+from perflint.core.events import Event, Loop, LoopKind
 from perflint.core.finding import Evidence, Finding, Label
 from perflint.core.rates import COPIED_BYTE, SMALL_ARRAY
 from perflint.core.units import format_bytes, format_count, format_seconds, plural
-from perflint.core.values import at_least, number_of
+from perflint.core.values import at_least, number_of, range_of
 
 Arithmetic = tuple[Evidence, str, str]  # with the texts of the demand and the budget
 
 # What an array of unknown size is taken to be: in a job, and in a function that no job calls.
 DATA_SIZED_BYTES, ARGUMENT_SIZED_BYTES = 10**6, 10**3
+SMALL_BYTES = 2**16
 
 
 def hot_finding(
@@ -75,7 +77,38 @@ def garbage_cost(process: Process, event: Event, heat: Heat, data: Data, arrays:
     each = one.times(Estimate.exactly(arrays))
     unsized = f"{format_seconds(arrays * SMALL_ARRAY.seconds)} each time, and more with the size"
     least = (FEWEST_HOT_PASSES - 0.5) * each.likely
-    return time_cost(process, event.place, heat, each, least=least, unsized=unsized)
+    cost = time_cost(process, event.place, heat, each, least=least, unsized=unsized)
+    if at_least(data.bytes) < SMALL_BYTES and (work := heavy_work_beside(event, heat)):
+        return dwarfed(cost, f"beside {work}")
+    return cost
+
+
+def dwarfed(cost: Cost, reason: str) -> Cost:
+    """A cost that no number of passes makes material."""
+    return cost._replace(least=math.inf, text=f"{cost.text}; it is small {reason}")
+
+
+def heavy_work_beside(event: Event, heat: Heat) -> str:
+    """What dwarfs a small array, and is done whenever the line runs, or once for a few runs."""
+    arms, runs = set(event.place.arms), 1.0
+    for loop in reversed(heat.loops):
+        for what, place in loop.heavy_work:
+            if arms.issuperset(place.arms):
+                return what
+        runs *= range_of(loop.trips)[1]
+        if runs >= FEWEST_HOT_PASSES:
+            break
+    return ""
+
+
+def unless_one_sweep(process: Process, heat: Heat, data: Data, cost: Cost) -> Cost:
+    """A function that no job calls, and that goes once through an array, may be given any."""
+    loop = heat.loop
+    is_plain = loop.kind is LoopKind.PLAIN and loop.threads is None and not loop.long
+    is_unsized = not at_least(data.bytes) and not heat.passes and data.axes < 2
+    if process.job.partial and heat.loops == (loop,) and loop.over_data and is_plain and is_unsized:
+        return dwarfed(cost, "unless the array is large or the function is called often")
+    return cost
 
 
 def hoard_cost(process: Process, is_long: bool, text: str) -> Cost:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from perflint.checks.budget import memory_budget
-from perflint.checks.gc.common import Arithmetic, hot_finding
+from perflint.checks.gc.common import Arithmetic, dwarfed, hot_finding
 from perflint.checks.hotness import Heat, heat_of, repeating_loops
 from perflint.checks.process import Process
 from perflint.checks.time_cost import is_long, passes, time_cost
@@ -54,7 +54,10 @@ def _cost(process: Process, event: Grow, heat: Heat) -> Cost:
     pieces = passes(process, event.place, heat).times(Estimate.exactly(0.5))
     each = size.times(pieces).times(COPIED_BYTE.estimate)
     whole = heat._replace(loops=repeating_loops(process, event.place))
-    return time_cost(process, event.place, whole, each, least=least, unsized=unsized)
+    cost = time_cost(process, event.place, whole, each, least=least, unsized=unsized)
+    # One piece for a whole loop of solves or files is a summary of them.
+    inner = [what for what, at in heat.loop.heavy_work if at.loops[-1] not in event.place.loops]
+    return dwarfed(cost, f"beside a loop with {inner[0]}") if inner and not size.low else cost
 
 
 def _restarts_for_each_item(process: Process, event: Grow, heat: Heat) -> bool:

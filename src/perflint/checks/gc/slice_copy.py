@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from perflint.checks.gc.common import churn, garbage_cost, hot_finding
+from perflint.checks.gc.common import churn, garbage_cost, hot_finding, unless_one_sweep
 from perflint.checks.hotness import heat_of
 from perflint.checks.process import Process
 from perflint.core.events import CopySlice
@@ -12,6 +12,7 @@ from perflint.core.finding import Finding
 def check(root: Process) -> Iterator[Finding]:
     for process, event in root.every(CopySlice):
         if heat := heat_of(process, event.place):
+            cost = garbage_cost(process, event, heat, event.data)
             yield hot_finding(
                 "GC008",
                 process,
@@ -19,7 +20,7 @@ def check(root: Process) -> Iterator[Finding]:
                 heat,
                 message=f"a slice is copied on every {heat.unit} only to be read",
                 label="a new array each time",
-                cost=garbage_cost(process, event, heat, event.data),
+                cost=unless_one_sweep(process, heat, event.data, cost),
                 arithmetic=churn(process, heat, event.data, "1 copy"),
                 advice="take a view of it",
                 fix="take a view",

@@ -165,6 +165,8 @@ def _call_library(m: Machine, name: str, arguments: Arguments, scope: Scope) -> 
     model = m.models.call(f"{name}({chosen})") or m.models.call(name)
     if model is None:
         made = constructors.construct(m, name, arguments, scope)
+        if any(thing.kind not in SCALARS for thing in arguments.given[1:]):
+            loading.may_write(m, arguments.at(0))  # a path and a value, as every writer takes
         for thing in (
             arguments.given if name[-1:] != "!" and name.rpartition(".")[2][:1].islower() else ()
         ):
@@ -175,6 +177,8 @@ def _call_library(m: Machine, name: str, arguments: Arguments, scope: Scope) -> 
 
 
 def _call_model(m: Machine, model: Call, name: str, arguments: Arguments, scope: Scope) -> Thing:
+    if model.heavy:
+        m.note_heavy_work(model.heavy)
     if model.calls in ("step", "fit"):
         return callbacks.differentiate(m, model, arguments, scope, apply)
     if model.calls in ("solver", "integrator") or model.hooks:
@@ -186,6 +190,8 @@ def _call_model(m: Machine, model: Call, name: str, arguments: Arguments, scope:
         distributed.enqueue(m, arguments)
     if model.locks and m.in_threads:
         return _locked(m, model, arguments, scope)
+    if model.calls == "once":
+        loading.note_opening(m, [t for t in arguments.given if t.kind is not Kind.FUNCTION])
     if model.calls == "cached":
         return _cached(m, arguments, scope)
     if model.calls and _is_callable(m, arguments.at(0)):

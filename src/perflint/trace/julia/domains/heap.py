@@ -48,6 +48,7 @@ def size_of(dims: Sequence[Value] | None, width: int) -> Value:
 
 def describe(array: Thing, span: Span) -> Data:
     data = Data(DataKind.ARRAY, span, bytes=size_of(array.dims, array.width), remedy=SHARE)
+    data.axes = len(array.dims or ())
     if number_of(data.bytes) is not None:
         sizes = (f"{at_least(size):,}" for size in array.dims or ())
         data.size_note = " x ".join([*sizes, f"{array.width} bytes"])
@@ -169,6 +170,9 @@ def allocate(
         dwarfed |= state.calls_back and uncalled and not large and not state.threaded
         # The total of an inner loop over the samples, which each of them adds to.
         dwarfed |= cell.summed and state.sweeps and not (large or state.threaded)
+        # Positions or labels for one batch, beside the gradient of that batch.
+        is_list = data.axes == 1 and at_least(data.bytes) < _NOTICEABLE_BYTES
+        dwarfed |= is_list and state.trains and loop.kind is LoopKind.BATCHES
         dwarfed |= in_branch and not (cell.named or large)  # a default, as in `row .= zeros(n)`
         if purpose == "unsure" and not (cell.reads and cell.needs_copy):
             return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from perflint.core.events import Grow, Loop, UnfusedUpdate
+from perflint.core.events import Grow, Loop, LoopKind, UnfusedUpdate
 from perflint.core.spans import Span
 from perflint.trace.julia.domains import heap
 from perflint.trace.julia.domains.aliases import Held, how_held
@@ -43,7 +43,7 @@ def judge(m: Machine, node: Node, old: Thing, new: Thing, scope: Scope) -> None:
     moving = varying(thing for name in path if (thing := scope.find(name)))
     carried = tuple(loop for loop in m.loops if loop not in cell.born and loop not in moving)
     if cell in new.extends and carried:
-        _claim_growth(m, node, cell, new, carried)
+        _claim_growth(m, node, cell, new, carried, is_vector=len(old.dims or ()) == 1)
     elif old.kind is new.kind is Kind.RECORD and carried:
         _judge_fields(m, node, cell, new, carried)
     elif _is_next_value(m, node, old, new, scope):
@@ -101,7 +101,13 @@ def _judge_fields(m: Machine, node: Node, old: Cell, new: Thing, loops: tuple[Lo
 
 
 def _claim_growth(
-    m: Machine, node: Node, old: Cell, new: Thing, loops: tuple[Loop, ...], name: str = ""
+    m: Machine,
+    node: Node,
+    old: Cell,
+    new: Thing,
+    loops: tuple[Loop, ...],
+    name: str = "",
+    is_vector: bool = False,
 ) -> None:
     name = name or m.text(node.args[0])
     remedy = f"push the pieces to a vector and call `reduce({new.name or 'vcat'}, pieces)` once"
@@ -116,6 +122,8 @@ def _claim_growth(
         carried_by=loops,
         remedy=f"{remedy}; {heap.CONFIRM}",
     )
+    if _gathers_scores(m, node, new, is_vector):
+        event.width = 1
     place = m.timeline.place
     if new.data and not is_within(new.data.span, node.span):  # joined in a helper
         event.span, place = new.data.span, place._replace(calls=(*place.calls, node.span))
@@ -133,6 +141,13 @@ def _claim_growth(
 
     with m.timeline.at(place):
         heap.claim(m, event, stands)
+
+
+def _gathers_scores(m: Machine, node: Node, new: Thing, is_vector: bool) -> bool:
+    """Whether batches add to a vector of numbers, which then has one for each sample."""
+    if not any(loop.kind is LoopKind.BATCHES for loop in m.loops):
+        return False
+    return new.name != "hcat" and is_vector and new.holds == ()
 
 
 def is_within(inner: Span, outer: Span) -> bool:

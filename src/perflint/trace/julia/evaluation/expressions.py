@@ -334,7 +334,9 @@ def concatenate(m: Machine, node: Node, pieces: Sequence[Thing], function: str) 
             piece.cell.covered = True  # as in a rolling window: the join copies it in any case
     numeric = any(Kind.NUMBER in (p.kind, p.element and p.element.kind) for p in pieces)
     whole = [piece for piece in pieces if piece.name != "window"]
-    flat = function == "vcat" and any(p.dims and len(p.dims) == 1 for p in pieces)
+    # One piece that may be a matrix makes a matrix, to which nothing can be appended.
+    vectors = [len(piece.dims or ()) == 1 for piece in pieces if piece.kind not in SCALARS]
+    flat = function == "vcat" and any(vectors) and all(vectors)
     made = Thing(
         Kind.ARRAY, varies=varying(pieces), shape_varies=shape_varying(pieces),
         element=SOME_NUMBER if numeric else None, name=function, dims=(UNKNOWN,) if flat else None,

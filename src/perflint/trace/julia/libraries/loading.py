@@ -35,6 +35,7 @@ _READ_ONCE = (
     " each file once before the loop; `@time` shows the share of time spent collecting"
 )
 POSITION = "position"  # the part of an open file that says where it will be read
+_READING, _WRITING = "the reading of a file", "the writing of a file"
 _MANY_DRAWS = 1000
 _MANY_READS = 100
 _FEWEST_EPOCHS, _MANY_EPOCHS = 10, 20
@@ -76,10 +77,25 @@ def spelling_of(path: Thing) -> str:
     return text_of(path.value) or "".join(text_of(p.value) or "*" for p in path.items or ())
 
 
+def may_write(m: Machine, path: Thing) -> None:
+    if spelling := spelling_of(path):
+        for loop in m.loops:
+            m.passes[loop].written.add(spelling)
+
+
+def note_opening(m: Machine, given: Sequence[Thing]) -> None:
+    """Any mode but "r" lets the file be written."""
+    if len(given) > 1 and text_of(given[1].value) != "r":
+        may_write(m, given[0])
+
+
 def save(m: Machine, path: Thing) -> None:
     m.process.saved.add(spelling_of(path))
+    may_write(m, path)
     if m.loops and path.kind is Kind.TEXT and len(m.loops) > m.timeline.place.rare_within:
         m.passes[m.loops[-1]].saves = True
+    if path.kind is Kind.TEXT:
+        m.note_heavy_work(_WRITING)
 
 
 def load(m: Machine, model: Load, arguments: Arguments) -> Thing:
@@ -140,11 +156,30 @@ def _load_whole(m: Machine, model: Load, arguments: Arguments) -> Thing:
         event.kept = path.name != LINE
         event.remedy = _READ_ONCE if loops != m.loops and not m.process.group else ""
         m.timeline.emit(event)
+        if model.deserialises and not stream and path.name != LINE:
+            m.note_heavy_work(_READING)
+        if m.loops and not changing:
+            _watch_for_rewriting(m, event)
         if m.loops and not (changing or heap.is_named_as_small(m, data)):
             _judge_rereading(m, event)
         if number_of(data.bytes) and event.kept and not (data.varies or changing):
             _hold_in_every_task(m, event)
     return made
+
+
+def _watch_for_rewriting(m: Machine, event: events.Load) -> None:
+    """A later line of the pass may write the file anew, whatever its size."""
+    states = {loop: m.passes[loop] for loop in m.loops}
+
+    def stands() -> bool:
+        event.varies_with += tuple(
+            loop
+            for loop, state in states.items()
+            if event.data.source in state.written and loop not in event.varies_with
+        )
+        return True
+
+    m.ledger.claims.append(Claim(event, m.timeline.body, None, stands))
 
 
 def _judge_rereading(m: Machine, event: events.Load) -> None:
@@ -170,11 +205,20 @@ def _judge_rereading(m: Machine, event: events.Load) -> None:
         changes = data.source in process.saved or any(s.waits or s.runs for s in again.values())
         reads = math.prod(at_least(loop.trips, 1) for loop in again)
         frequent = reads >= _MANY_READS or any(is_frequent(*each) for each in again.items())
+        # A pass that ends in a fit or a file of results is a whole experiment, and what it does
+        # not train on is as likely an index or its settings.
+        is_experiment = bool(again) and _is_experiment(*list(again.items())[-1])
+        frequent &= not is_experiment or data.training_data or bool(event.varies_with)
         event.bulk = frequent and bool(data.source or event.varies_with) and not changes
         return True
 
     if event.deserialises:
         m.ledger.claims.append(Claim(event, m.timeline.body, None, stands))
+
+
+def _is_experiment(loop: Loop, state: Pass) -> bool:
+    saves = any(what == _WRITING for what, _ in loop.heavy_work)
+    return loop.kind is not LoopKind.BATCHES and (state.fits or saves)
 
 
 def _reads_one_sample(m: Machine, arguments: Arguments, data: Data) -> bool:

@@ -214,7 +214,8 @@ def _result(m: Machine, model: Call, arguments: Arguments) -> Thing:
         return Thing(Kind.NUMBER if numeric else Kind.UNKNOWN, varies=varies)
     if returns in ("samples", "parts", "batches", "few", "parameters"):
         return _iterator(m, returns, arguments)
-    made = m.unknown(given) if model.reads or model.writes else unseen_call(m, arguments)
+    keeps = bool(model.heavy) and arguments.spelling.endswith("!")  # as a plot does its series
+    made = m.unknown(given) if model.reads or model.writes else unseen_call(m, arguments, keeps)
     if model.reads and not model.writes:  # it may hold the items of an array, but not the array
         made = replace(made, holds=tuple(cell for thing in given for cell in thing.holds))
     if returns == "shared":

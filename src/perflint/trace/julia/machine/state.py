@@ -70,6 +70,7 @@ class Pass:
     arms: int = 0  # how many undecided branches deep the loop is
     calls: int = 0  # how many calls deep the loop is
     saves: bool = False  # it writes a whole file
+    written: set[str] = field(default_factory=set)  # the paths that a pass may write
     calls_back: bool = False  # a pass calls a function that the caller supplies, of any cost
     nests: int = 0  # how many levels of loops a pass runs
     infers: bool = False  # a pass runs a trained model forwards
@@ -222,6 +223,14 @@ class Machine:
         if runtime and self.loops:
             self.passes[self.loops[-1]].heavy = True
             self.passes[self.loops[-1]].solves |= solves
+
+    def note_heavy_work(self, what: str) -> None:
+        """Every pass of the running loops does something beside which a small array is lost."""
+        place = self.timeline.place
+        work = (what, place._replace(calls=()))
+        for loop in self.loops[place.rare_within :]:
+            if work not in loop.heavy_work:
+                loop.heavy_work += (work,)
 
     def note_print(self, span: Span) -> None:
         """What is printed only under a test, such as `verbose`, may slow no pass."""

@@ -1,0 +1,5 @@
+modules: [Plots]
+source: the definitions in the package
+calls:
+  - names: [plot, plot!, scatter, scatter!, heatmap, heatmap!, contour, contour!, savefig, png]
+    heavy: plotting
