@@ -45,6 +45,8 @@ def test_what_makes_a_job_incomplete(line, cause, place):
         ("from acme.tools import train_model\ntrain_model('a.yaml')\n", [Cause.LIBRARY]),
         ("import acme.cli\nacme.cli.main()\n", [Cause.LIBRARY]),
         ("import importlib\nimportlib.import_module(input()).go()\n", [Cause.PROGRAM]),
+        ("import acme, json\nacme.main(json.load(open('a.json')))\n", [Cause.LIBRARY]),
+        ("import json\n__import__(json.load(open('a.json'))['module']).go()\n", [Cause.PROGRAM]),
         ("import acme\nacme.log('done')\n", []),
         ("import wandb, subprocess\nwandb.run()\nsubprocess.run(['ls'])\n", []),
         (f"import acme\nacme.Net().train()\n{dedent(LOADER)}", []),

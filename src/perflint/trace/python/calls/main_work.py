@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from perflint.core.events import LoopKind
+from perflint.core.events import Load, LoopKind
 from perflint.core.job import Cause, Gap, Role, walk
 from perflint.core.spans import Span
 from perflint.models.stated import stated_names
@@ -53,7 +53,9 @@ def finish(vm: Interpreter) -> None:
     feeds = any(loop.kind is LoopKind.BATCHES for loop in loops) or any(
         group.role is Role.LOADER for body in bodies for group in body.groups
     )
-    is_idle = not (vm.timeline.body.events or vm.timeline.body.groups)
+    # Reading files is how a program gets ready, and shows nothing of its work.
+    body = vm.timeline.body
+    is_idle = not body.groups and all(isinstance(event, Load) for event in body.events)
     if gap := (None if feeds else noted.training) or (noted.other if is_idle else None):
         job = vm.tracing.job
         job.gaps[:] = (each for each in job.gaps if each[:2] != gap[:2])

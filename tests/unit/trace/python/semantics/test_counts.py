@@ -214,3 +214,20 @@ def test_sub_commands_dispatch_through_their_defaults():
     args.run(args)
     """
     assert loader_counts(code, jobs=["python main.py go -n 7"]) == [(7, 7)]
+
+
+def test_a_class_that_holds_settings_is_no_tuple():
+    code = """
+    class settings:
+        workers = 2
+    def update(config, **given):
+        if isinstance(config, (tuple, list)):
+            for each in config:
+                update(each, **given)
+        else:
+            for key, value in given.items():
+                setattr(config, key, value)
+    update((settings,), workers=7)
+    use(settings.workers)
+    """
+    assert loader_counts(code) == [(7, 7)]

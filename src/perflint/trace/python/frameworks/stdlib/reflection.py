@@ -104,6 +104,8 @@ def _type_names(value: Obj) -> tuple[str, ...] | None:
         return ("builtins.int", "numbers.Number", "numbers.Integral")
     if isinstance(value, Pattern):
         return ("builtins.str",)
+    if isinstance(value, Class):
+        return ("builtins.type", "builtins.object")
     if isinstance(value, Sequence):
         return (
             f"builtins.{value.kind}",
