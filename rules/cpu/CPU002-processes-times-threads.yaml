@@ -21,6 +21,7 @@ quiet:
   - Launchers and pools that limit their own workers, such as torchrun and joblib's default backend
   - A library that a worker uses only in passing, as for one read or one resize beside a fit
   - Calls too small to share out, such as a resize to 256 by 256 or a tokenizer given one text
+  - A resize, a colour conversion or a matrix product on a sample of unknown size, which gives only a note
   - A trainer whose model is on a GPU
   - Work under a lock or a file lock, and workers that hold one of a queue's few tokens
   - Work that the first rank does for all, under `main_process_first` or between barriers, and its repeat from a cache

@@ -17,6 +17,7 @@ quiet:
   - Loops that hand a loader, or an epoch of training, to a library
   - Young-generation collections, and collections after `gc.freeze()`
   - One collection for each trial, or for each of a pool's tasks if they are few or each fits a model
+  - One collection for each shard of records, which gives only a note
 examples:
   - language: python
     hardware: {physical_cores: 8, logical_cpus: 8, memory_gib: 32}

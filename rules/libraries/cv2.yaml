@@ -17,7 +17,17 @@ calls:
     params: [src, dsize]
     compute: {runtime: opencv, seconds: 0.0008, size: {arg: dsize}, grain: 65536}
     returns: numpy.ndarray
-  - names: [cv2.cvtColor, cv2.pyrDown, cv2.equalizeHist]
+  - names: [cv2.cvtColor]
+    params: [src]
+    compute: {runtime: opencv, seconds: 0.0008, size: {arg: src}, grain: 65536}
+    returns: numpy.ndarray
+  # Threads start at 640 by 480 pixels, which is a share and a half.
+  - names: [cv2.equalizeHist]
+    params: [src]
+    compute: {runtime: opencv, seconds: 0.0008, size: {arg: src}, grain: 204800}
+    returns: numpy.ndarray
+  # This and the filters below start the pool even at 32 by 32 pixels, and the warps at 224 by 224.
+  - names: [cv2.pyrDown]
     compute: {runtime: opencv, seconds: 0.0008}
     returns: numpy.ndarray
   - names: [cv2.warp*, cv2.remap, cv2.undistort, cv2.GaussianBlur, cv2.Canny]

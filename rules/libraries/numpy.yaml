@@ -77,9 +77,7 @@ calls:
       - numpy.ndarray.dot
       - numpy.linalg.svd*
       - numpy.linalg.eig*
-      - numpy.linalg.solve
       - numpy.linalg.lstsq
-      - numpy.linalg.inv
       - numpy.linalg.pinv
       - numpy.linalg.qr
       - numpy.linalg.cholesky
@@ -88,6 +86,11 @@ calls:
       - numpy.linalg.matrix_rank
       - numpy.linalg.multi_dot
     compute: openblas
+    returns: numpy.ndarray
+  # Threads start at 100 by 100 numbers, which is a share and a half.
+  - names: [numpy.linalg.solve, numpy.linalg.inv]
+    params: [a]
+    compute: {runtime: openblas, size: {arg: a}, grain: 6666}
     returns: numpy.ndarray
   - names: [numpy.fft.*, numpy.sort, numpy.argsort, numpy.convolve, numpy.einsum, numpy.percentile, numpy.histogram]
     compute: serial

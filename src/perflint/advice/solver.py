@@ -27,6 +27,7 @@ from perflint.checks.overrun import (
 )
 from perflint.checks.process import Process
 from perflint.core.command import Why
+from perflint.core.events import Compute, Threaded
 from perflint.core.job import Role
 from perflint.core.resources import Limit, Resources
 from perflint.core.values import Basis
@@ -97,9 +98,16 @@ class Solution:
 
 
 def solve(root: Process) -> Solution:
-    solution = Solution(CpuDemand(root))
+    # What is sure comes first, so that a pool that may never start cannot hide it.
+    doubts = {event.threaded for _, event in root.every(Compute)} - {Threaded.SURELY}
+    solution = Solution(CpuDemand(root, Threaded.SURELY))
     for scope in scopes(root):
         _solve_scope(solution, scope)
+    for least in sorted(doubts, reverse=True):
+        solution.demand = CpuDemand(root, least)
+        # No limit on a further pool helps a job that cannot fit, or whose request is to grow.
+        for scope in scopes(root) if solution.fits and not solution.grants else ():
+            _solve_scope(solution, scope)
     _fit_memory(solution, root)
     return solution
 

@@ -11,7 +11,7 @@ from perflint.checks.knobs import Caps, Knob, size_knob
 from perflint.checks.overlap import group_of
 from perflint.checks.phases import Phase, phases
 from perflint.checks.process import Process
-from perflint.core.events import Compute
+from perflint.core.events import Compute, Threaded
 from perflint.core.job import Role
 from perflint.core.resources import Resources
 from perflint.core.values import Basis
@@ -73,9 +73,9 @@ class Moment(NamedTuple):
 class CpuDemand:
     """Finds a job's busiest moments under any caps."""
 
-    def __init__(self, root: Process) -> None:
+    def __init__(self, root: Process, least: Threaded = Threaded.POSSIBLY) -> None:
         self.root = root
-        self.phases = {process: phases(process) for process in root.walk()}
+        self.phases = {process: phases(process, least) for process in root.walk()}
         self._has_leader = {
             process
             for process, stretches in self.phases.items()

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from perflint.checks.overlap import group_of
 from perflint.checks.process import Process
 from perflint.core.command import Ineffective, Setting, Why
-from perflint.core.events import Compute, NativePool, SetThreads
+from perflint.core.events import Compute, NativePool, SetThreads, Threaded
 from perflint.core.spans import Span
 from perflint.core.values import Basis, Trait, Value, ancestry, at_least, number_of
 
@@ -32,6 +32,10 @@ class Knob(NamedTuple):
     @property
     def pool(self) -> NativePool | None:
         return self.work.pool if self.work else None
+
+    @property
+    def threaded(self) -> Threaded:
+        return self.work.threaded if isinstance(self.work, Compute) else Threaded.SURELY
 
     def under(self, caps: Caps) -> int:
         return min(self.amount, caps.get(self.key, self.amount)) if caps else self.amount

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from perflint.checks.knobs import Knob, is_chosen, pool_knob
 from perflint.checks.overlap import Crowd, compatible, crowds, group_of
 from perflint.checks.process import Process
-from perflint.core.events import Compute, SetThreads
+from perflint.core.events import Compute, SetThreads, Threaded
 from perflint.core.job import Role
 
 MOST_HELPERS = 2
@@ -27,12 +27,13 @@ def is_busy(process: Process) -> bool:
     return not _waits(process) or any(map(is_busy, process.children))
 
 
-def phases(process: Process) -> list[Phase]:
+def phases(process: Process, least: Threaded) -> list[Phase]:
+    """A pool counts where it is at `least` so sure to start."""
     computes = sorted(process.events(Compute), key=lambda event: event.time)
     times = [event.time for event in computes]
     standing = _standing_counts(process, computes)
     everything: list[Compute | SetThreads] = [*computes, *(event for event, _ in standing)]
-    alone = Phase((), int(not _waits(process)), _distinct_pools(process, everything))
+    alone = Phase((), int(not _waits(process)), _distinct_pools(process, everything, least))
     distinct: dict[object, Phase] = {}
     busy = [child for child in process.children if is_busy(child)]
     # A parent either steps its environments or takes batches from a loader.
@@ -51,7 +52,7 @@ def phases(process: Process) -> list[Phase]:
         if feeds:
             work += [event for event, until in standing if _holds(event, until, crowd)]
         members = _without_helpers(crowd.members, bool(work))
-        phase = Phase(members, int(feeds or bool(work)), _distinct_pools(process, work))
+        phase = Phase(members, int(feeds or bool(work)), _distinct_pools(process, work, least))
         distinct[members, phase.floor, tuple((k.key, k.amount) for k in phase.pools)] = phase
     return [alone, *distinct.values()]
 
@@ -105,10 +106,12 @@ def _standing_counts(process: Process, computes: list[Compute]) -> list[tuple[Se
     return standing
 
 
-def _distinct_pools(process: Process, work: Iterable[Compute | SetThreads]) -> tuple[Knob, ...]:
+def _distinct_pools(
+    process: Process, work: Iterable[Compute | SetThreads], least: Threaded
+) -> tuple[Knob, ...]:
     """One knob for each pool, shown at its most deeply nested computation."""
     pools: dict[object, Knob] = {}
     for event in sorted(work, key=lambda event: -len(event.place.loops)):
-        if knob := pool_knob(process, event):
+        if (knob := pool_knob(process, event)) and knob.threaded >= least:
             pools.setdefault((knob.key, knob.amount, event.place.one_rank), knob)
     return tuple(pools.values())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from perflint.core.command import Ineffective, Setting
@@ -37,6 +37,8 @@ class Loop:
     in_model: bool = False  # it runs whole within one call of a network
     infers: bool = False  # each pass calls a network itself
     trains: bool = False  # each pass back-propagates, or updates the weights, itself
+    yields: bool = False  # each pass hands an item to a generator's consumer
+    within_item: bool = False  # it counts along an array's later axis, and so not its samples
     submitted: tuple[Value, Place] | None = None  # how many tasks the parent sends, and where
     # Work of unknown cost that dwarfs a small array, such as "a solver's run", and where it is.
     heavy_work: tuple[tuple[str, Place], ...] = ()
@@ -99,12 +101,21 @@ class Event:
     time: int = 0  # the order within its process
 
 
+class Threaded(IntEnum):
+    """How sure it is that a call is large enough to start its pool's threads."""
+
+    POSSIBLY = 1
+    PROBABLY = 2
+    SURELY = 3
+
+
 @dataclass(slots=True, eq=False, kw_only=True)
 class Compute(Event):
     """CPU work, on a native pool or (without one) on the calling thread alone."""
 
     pool: NativePool | None = None
     seconds: float = THREADED_CALL.seconds  # of one call, for which the pool is busy
+    threaded: Threaded = Threaded.SURELY
 
 
 @dataclass(slots=True, eq=False, kw_only=True)

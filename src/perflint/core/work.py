@@ -65,6 +65,8 @@ def _guess(loop: Loop, around: tuple[Loop, ...], doubt: Doubt) -> int:
         return SAMPLER_LOOP if samples else SHORT_LOOP
     if loop.long or loop.threads is not None or loop.trains:
         return LONG_LOOP
+    if loop.within_item and not loop.infers:
+        return SHORT_LOOP
     if loop.over_data:
         return SHORT_LOOP if doubt is Doubt.ITEMS else LONG_LOOP
     if doubt is Doubt.CALLER:

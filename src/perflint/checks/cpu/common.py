@@ -8,7 +8,7 @@ from perflint.checks.labels import assumptions, group_labels, knob_labels, relat
 from perflint.checks.overlap import group_of
 from perflint.checks.overrun import Overrun
 from perflint.core.cost import MATERIAL_SHARE, Cost, Estimate, Unit
-from perflint.core.events import LoopKind
+from perflint.core.events import LoopKind, Threaded
 from perflint.core.finding import Evidence, Finding, Label, Severity
 from perflint.core.job import Role
 from perflint.core.pool_use import busy_time
@@ -37,7 +37,10 @@ def overrun_finding(
         labels += group_labels(scope.process)
     labels += [*_siblings(overrun.moment), *scope.budget.labels()]
     budget = scope.budget.cpus * scope.replicas
-    cost = _idle_cost(cause, may_idle) or _shared_cost(overrun, budget)
+    cost = _idle_cost(cause, may_idle) or _unsized_cost(overrun, budget)
+    cost = cost or _shared_cost(overrun, budget)
+    if cause is not None and cause.threaded is Threaded.POSSIBLY:
+        message = message.replace(" compete for ", " may compete for ")
     return Finding(
         code=code,
         severity=cost.severity,
@@ -77,11 +80,27 @@ def _idle_cost(cause: Knob | None, may_idle: bool) -> Cost | None:
     return cost._replace(text=f"the {cause.pool.runtime} threads were seen to work {why}")
 
 
+def _unsized_cost(overrun: Overrun, cpus: float) -> Cost | None:
+    """The cost of a default pool whose calls are not known to be large enough to start it."""
+    cause = overrun.cause
+    if cause is None or cause.pool is None or cause.threaded is Threaded.SURELY:
+        return None
+    serial = overrun.moment.threads({cause.key: 1}) * overrun.scope.replicas
+    least, text = min(serial, cpus), f"the {cause.pool.runtime} threads start only for large arrays"
+    if cause.threaded is Threaded.PROBABLY:
+        likely, text = float(overrun.demand), f"{text}, which these are taken to be"
+    else:
+        likely, text = least, f"{text}, and nothing shows that these are"
+    return Cost(Estimate(least, likely, overrun.demand), cpus, Unit.THREADS, text=text)
+
+
 def _shared_cost(overrun: Overrun, cpus: float) -> Cost:
     """Workers that compute only while their parent waits lose little up to twice the CPUs."""
     cost, cause = crowding(overrun.demand, cpus), overrun.cause
     if _is_one_over(overrun, cpus):
         return cost._replace(beside=overrun.demand, text="one thread too many costs little")
+    if overrun.demand <= 2 * cpus and _is_between_epochs(overrun):
+        return cost._replace(beside=overrun.demand, text="they work only between the GPU's epochs")
     group = cause.process.group if cause and not cause.pool else None
     if group is None or not (group.environments or _is_a_queue(overrun)):
         return cost
@@ -99,6 +118,22 @@ def _is_one_over(overrun: Overrun, cpus: float) -> bool:
     return cause.amount <= cpus and 0 < overrun.demand - cpus <= min(1, MATERIAL_SHARE * cpus)
 
 
+def _is_between_epochs(overrun: Overrun) -> bool:
+    """Whether single-threaded workers prepare each epoch of a GPU program on a whole machine."""
+    cause = overrun.cause
+    if cause is None or cause.process.role is not Role.WORKERS or overrun.budget.limit:
+        return False
+    if any(knob.pool for knob, _ in overrun.moment.knobs({})) or cause.process.children:
+        return False
+    group, parent = group_of(cause.process), cause.process.parent
+    kinds = {loop.kind for loop in group.place.loops}
+    return (
+        kinds == {LoopKind.EPOCHS}
+        and bool(parent and parent.body.on_gpu)
+        and not group.environments
+    )
+
+
 def _is_a_queue(overrun: Overrun) -> bool:
     """Whether it is one pool of single-threaded workers, with the whole machine to itself."""
     counts = [held for held in overrun.moment.knobs({}) if held[0].amount > 1]
@@ -113,11 +148,16 @@ def _is_a_queue(overrun: Overrun) -> bool:
 
 
 def _consumer(cause: Knob | None) -> tuple[Span, ...]:
-    """The call that acts on a count, if a launch line's flag supplies it."""
-    if cause is None or cause.setting is None or not cause.name.startswith("-"):
+    """The line that a default pool works for, or that acts on a count from a launch line."""
+    if cause is None:
         return ()
-    site = cause.setting.site
-    return (site,) if site and site.path != cause.span.path else ()
+    if cause.work is not None and cause.setting is None:
+        return (cause.work.span,)
+    if not cause.name.startswith("-") and not (cause.pool and cause.name.isupper()):
+        return ()
+    user = cause.work.span if cause.work else group_of(cause.process).span
+    sites = (cause.setting and cause.setting.site, user)
+    return tuple(site for site in sites if site and site.path != cause.span.path)[:1]
 
 
 def cpus_of(overrun: Overrun) -> str:

@@ -1,5 +1,6 @@
 """GC003: a full collection, or the emptying of a device's cache, runs in a hot loop."""
 
+import math
 from collections.abc import Iterator
 
 from perflint.checks.gc.common import hot_finding, pause
@@ -12,7 +13,7 @@ from perflint.core.finding import Finding, Label
 from perflint.core.job import Role
 from perflint.core.rates import COLLECTION, DEVICE_CACHE
 from perflint.core.values import range_of
-from perflint.core.work import Doubt
+from perflint.core.work import SHORT_LOOP, Doubt
 
 RARE_STEPS = 1000
 _EFFECTS = {
@@ -51,6 +52,10 @@ def check(root: Process) -> Iterator[Finding]:
 
 def _cost(process: Process, event: Collect, heat: Heat, each: Estimate) -> Cost:
     """A loop over files, models or shards is taken to make few passes, each of them long."""
+    if not heat.certain and _goes_through_a_shard(process, heat.loop):
+        cost = time_cost(process, event.place, heat, each)
+        text = "one pause for each shard, beside the work on all its records"
+        return cost._replace(amount=each.times(Estimate(0, SHORT_LOOP, math.inf)), text=text)
     is_vague = not heat.certain or _streams_shards(process, heat)
     if is_vague and _is_coarse(process, heat.loop):
         alone = heat._replace(loops=(heat.loop,))
@@ -81,6 +86,19 @@ def _streams_shards(process: Process, heat: Heat) -> bool:
     if process.role is not Role.LOADER or heat.loop.kind is not LoopKind.PLAIN:
         return False
     return any(heat.loop in place.loops[:-1] for _, place in process.body.loops)
+
+
+def _goes_through_a_shard(process: Process, loop: Loop) -> bool:
+    """Whether each pass holds a long loop, that yields items or follows the reading of a file."""
+    if loop.trains or loop.infers:
+        return False
+    reads = any(loop in event.place.loops for event in process.events(Load))
+    inner = (place.loops for _, place in process.body.loops if loop in place.loops[-2:-1])
+    return any(
+        (last.yields or (reads and not last.may_be_short))
+        and range_of(last.trips)[1] >= FEWEST_HOT_PASSES
+        for *_, last in inner
+    )
 
 
 def _is_coarse(process: Process, loop: Loop) -> bool:

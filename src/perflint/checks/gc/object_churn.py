@@ -12,7 +12,7 @@ from perflint.core.data import Data, DataKind
 from perflint.core.events import BuildObjects, Collect, CollectorAction, Load, Loop, LoopKind
 from perflint.core.finding import Finding, Label
 from perflint.core.job import Role
-from perflint.core.rates import OBJECT, PARSED_BYTE
+from perflint.core.rates import FIT, OBJECT, PARSED_BYTE
 from perflint.core.spans import Span
 from perflint.core.units import format_bytes, plural
 from perflint.core.values import at_least, range_of
@@ -105,7 +105,8 @@ def _read_again(process: Process, event: Load) -> Finding | None:
     heat = Heat((training or again)[-1], loops, certain=large)
     # One file of unknown size that each step reads may as well hold a few settings.
     # Shards that feed a training loop one at a time are each read beside many steps.
-    is_bulk = large or (event.varies_with and not _is_streamed(process, event))
+    is_aside = _is_streamed(process, event) or _is_fitted(process, event)
+    is_bulk = large or (event.varies_with and not is_aside)
     each = _seconds(event.data, BULK_FILE_BYTES if is_bulk else 0)
     files = "files are" if event.varies_with else "file is"
     return hot_finding(
@@ -134,6 +135,12 @@ def _is_streamed(process: Process, event: Load) -> bool:
         for header in headers
         for call in event.place.calls
     )
+
+
+def _is_fitted(process: Process, event: Load) -> bool:
+    """Whether each file comes with a whole fit of its own, as a fold's does."""
+    fits = (work for work in process.body.work if work.seconds >= FIT.seconds)
+    return any(event.varies_with[-1] in fit.place.loops for fit in fits if event.varies_with)
 
 
 def _seconds(data: Data, guess: int) -> Estimate:

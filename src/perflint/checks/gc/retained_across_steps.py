@@ -49,6 +49,8 @@ def check(root: Process) -> Iterator[Finding]:
 
 def _piles_up(process: Process, event: Retain, heat: Heat) -> bool:
     """A loop of unknown length that runs no network only goes through a graph that is there."""
+    if event.what is Retained.SPENT_AUTOGRAD and all(loop.within_item for loop in heat.loops):
+        return False  # the bare nodes of one batch's steps
     is_vague = not heat.passes and all(loop.kind is LoopKind.PLAIN for loop in heat.loops)
     within = (place.loops[-1] for _, place in process.body.loops if heat.loops[0] in place.loops)
     runs = any(loop.infers or loop.trains for loop in (*heat.loops, *within))

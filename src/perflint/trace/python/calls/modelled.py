@@ -90,6 +90,7 @@ def apply(
     _note_waiting(vm, name, model, arguments)
     returned = _returns(vm, name, model.returns, arguments, owner)
     result = result or returned
+    loading.note_decoded(model, result)
     layers.note_made(vm, name, arguments, result)
     if model.returns.first_of:
         result = sequence(

@@ -71,6 +71,8 @@ def run_if(vm: Interpreter, node: syntax.If) -> Flow:
     taken, skipped = (node.then, node.otherwise) if holds else (node.otherwise, node.then)
     if vm.state(Launch).default_flags and skipped and queries.starts_processes(skipped):
         vm.state(Launch).note_fan_out(test)
+    if skipped:
+        vm.ranks.passed_over(skipped)
     importing = vm.importing
     vm.importing = importing and not queries.is_main_guard(node)
     flow = _first_and_later(vm, node) if once else vm.execute(taken)

@@ -246,6 +246,8 @@ def _yield(vm: Interpreter, node: syntax.Yield) -> Obj:
 
     def give(item: Obj) -> Flow:
         vm.memory.escape(item)
+        if vm.passes and vm.passes[-1].frame is frame:
+            vm.passes[-1].loop.yields = True
         if frame.on_yield is not None:
             frame.on_yield(item)
         elif frame.generator is not None:

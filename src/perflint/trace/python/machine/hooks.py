@@ -85,6 +85,9 @@ class Ranks(Protocol):
     def branched(self, test: Obj) -> None:
         """An `if` has made its test."""
 
+    def passed_over(self, block: syntax.Block) -> None:
+        """An `if` certainly does not take this arm."""
+
     def followers_take(self, arm: tuple[int, int]) -> None:
         """Every rank but the first takes this arm."""
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from perflint.core.command import Environment, Setting
 from perflint.core.data import Data
-from perflint.core.events import Compute, Event, Load, NativePool, SetThreads
+from perflint.core.events import Compute, Event, Load, NativePool, SetThreads, Threaded
 from perflint.core.job import Role, Start
 from perflint.core.pool_use import drop_idle_pools, is_short_call
 from perflint.core.rates import FIT, THREADED_CALL
@@ -131,6 +131,7 @@ class Process:
         label: str,
         pool: NativePool | None,
         seconds: float = THREADED_CALL.seconds,
+        threaded: Threaded = Threaded.SURELY,
     ) -> None:
         """Record CPU work, unless the same pool is already known to be busy at this point."""
         self.crunches = True
@@ -142,11 +143,16 @@ class Process:
         # Work that may yet prove to be incidental stands for none in any other loop.
         doubtful = pool is not None and is_short_call(seconds) and not self.is_loader
         within = doubtful and (place.rare_within, *map(id, place.loops))
-        size = pool and (pool.runtime, id(pool.setting), id(pool.threads), within)
+        # One sample is often small, and a pool that the user sized is taken as meant to be used.
+        if pool is None or pool.explicit or not (self.is_loader or self.sample_sources is not None):
+            threaded = Threaded.SURELY
+        size = pool and (pool.runtime, id(pool.setting), id(pool.threads), within, threaded)
         moment = (id(body), len(body.groups), alive, size, place.one_rank, bool(place.loops))
         if not any((moment, place.arms[:n]) in self._computed for n in range(len(place.arms) + 1)):
             self._computed.add((moment, place.arms))
-            self.timeline.emit(Compute(span=span, label=label, pool=pool, seconds=seconds))
+            self.timeline.emit(
+                Compute(span=span, label=label, pool=pool, seconds=seconds, threaded=threaded)
+            )
 
     def forget_computations(self) -> None:
         """Later work is recorded even where it repeats what is known."""

@@ -103,6 +103,7 @@ class Array(Object):
         self.member: tuple[Array, str] | None = None  # it is this attribute, which may be a method
         self.table: Data | None = None  # the file of whose every row it has some columns
         self.is_column = False
+        self.is_decoded = False  # it comes straight from a sample's file, such as a photograph
         self.born, self.process = vm.timeline.place, vm.process
 
     def view(self, whole: bool = True) -> Array:

@@ -261,6 +261,11 @@ def note_reading(vm: Interpreter, model: models.Call, arguments: Arguments) -> N
     vm.timeline.emit(Retain(span=data.span, what=Retained.CACHE, data=data, remedy=remedy))
 
 
+def note_decoded(model: models.Call, result: Obj | None) -> None:
+    if model.reads_sample and isinstance(result, Array):
+        result.is_decoded = True
+
+
 def _picks_rows(kind: DataKind, arguments: Arguments) -> bool:
     """Whether a table's reader skips rows by a function, or by the rank."""
     skipped = arguments.value("skiprows")

@@ -8,14 +8,15 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from perflint.core.data import DataKind
-from perflint.core.events import Load
+from perflint.core.events import Load, Threaded
 from perflint.core.rates import FIT, THREADED_CALL
 from perflint.core.spans import Span
-from perflint.core.values import Bounds, Const, OneOf, number_of, range_of
+from perflint.core.values import Bounds, Const, OneOf, at_least, number_of, range_of
 from perflint.models.roles import ROLES
 from perflint.trace.python.domains.data import effort, networks, records
 from perflint.trace.python.domains.data.arrays import (
     SAME_WIDTH,
+    SMALL,
     TYPES,
     Array,
     Device,
@@ -151,12 +152,16 @@ def busy(
     span: Span,
     label: str,
     seconds: float = THREADED_CALL.seconds,
+    threaded: Threaded = Threaded.SURELY,
 ) -> None:
     """A threaded operation on these operands, if they are on the host and large enough."""
     process, arrays = vm.process, arrays_in(operands)
     if vm.guessing or any(array.is_small() for array in arrays):
         return
-    is_product = label.endswith(("product", "dot", "matmul")) and len(arrays) > 1
+    multiplies = label.endswith(("product", "dot", "matmul"))
+    is_product = multiplies and len(arrays) > 1
+    if runtime == ROLES.array_runtime and not any(map(_shows_size, arrays)):
+        threaded = min(threaded, Threaded.POSSIBLY if multiplies else Threaded.PROBABLY)
     if runtime == ROLES.array_runtime and is_product and all(array.is_whole for array in arrays):
         process.compute(span, label, None)  # BLAS has no routines for integers
         return
@@ -171,13 +176,19 @@ def busy(
     # Work that is too small to share out leaves the pool idle, however often it repeats.
     if vm.state(Networks).is_small and runtime == ROLES.tensor_runtime and seconds < FIT.seconds:
         seconds = 0
-    process.compute(span, label, pool, seconds)
+    process.compute(span, label, pool, seconds, threaded)
     if follows_device and not vm.passes and len(events) > before:
         process.warm_up.append(events[-1])
 
 
 def _has_known_size(array: Array) -> bool:
     return bool(array.shape) and all(isinstance(each, Const) for each in array.shape or ())
+
+
+def _shows_size(array: Array) -> bool:
+    """Whether its known extents, or the file behind it, make an array too large for one thread."""
+    known = math.prod(at_least(extent, 1) for extent in array.shape or ())
+    return max(known, at_least(array.data.bytes) // 8 if array.data else 0) >= SMALL
 
 
 def is_sparse(value: Obj) -> bool:

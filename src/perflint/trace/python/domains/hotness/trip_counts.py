@@ -70,6 +70,19 @@ def note_break(vm: Interpreter, test: syntax.Expr) -> None:
             loop.kind = LoopKind.STRUCTURE
 
 
+def is_along_later_axis(node: syntax.For) -> bool:
+    """`range(x.shape[1])` or `range(x.size(1))`: over columns or time steps, and not samples."""
+    for part in queries.walk(node.source):
+        if queries.calls_a(part, "counter") and len(part.args) == 1:
+            extent = part.args[0]
+            if isinstance(extent, syntax.Subscript):
+                axes = (extent.key,) if getattr(extent.value, "name", "") == "shape" else ()
+            else:
+                axes = extent.args if queries.called_name(extent) == "size" else ()
+            return any(isinstance(axis, syntax.Literal) and axis.value != 0 for axis in axes)
+    return False
+
+
 def is_over_data(node: syntax.For, seen: Iteration) -> bool:
     """Whether a loop's items are files or a call's results, or are spoken of as data or steps."""
     if any(isinstance(sample, Pattern) for sample in seen.samples):

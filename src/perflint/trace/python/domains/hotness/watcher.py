@@ -80,6 +80,7 @@ class HotnessWatcher:
         vm.passes[-1].is_open_ended = queries.is_open_ended(node)
         if not vm.passes[-1].is_open_ended and not isinstance(seen.trips, Const):
             loop.may_be_short = not trip_counts.is_over_data(node, seen)
+            loop.within_item = trip_counts.is_along_later_axis(node)
         is_open = seen.kind is LoopKind.PLAIN and not seen.exact
         if is_open and (call := slow_passes.hidden_epoch(vm, node)):
             self._guesses[id(node)] = ("whole_run", call)

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from perflint.models.conventions import is_named
-from perflint.trace.python.domains.ranks import rank_guards, serial_sections
+from perflint.trace.python.domains.ranks import idle_loaders, rank_guards, serial_sections
 from perflint.trace.python.machine.objects import Call, Chance, Obj
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.functions import Wrapped
@@ -47,6 +47,9 @@ class RankWatcher:
     def branched(self, test: Obj) -> None:
         if isinstance(test, Chance) and test.one_rank:
             serial_sections.end(self.vm, "marker")
+
+    def passed_over(self, block: syntax.Block) -> None:
+        idle_loaders.note_uses(self.vm, block)
 
     def followers_take(self, arm: tuple[int, int]) -> None:
         serial_sections.note_followers(self.vm, arm)

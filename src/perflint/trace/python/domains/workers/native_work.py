@@ -14,10 +14,12 @@ from perflint.core.events import (
     LoopKind,
     NativePool,
     SetThreads,
+    Threaded,
 )
 from perflint.core.rates import FIT, THREADED_CALL
 from perflint.core.spans import Span
 from perflint.core.values import (
+    UNKNOWN,
     Const,
     number_of,
     range_of,
@@ -124,13 +126,21 @@ def _seconds(vm: Interpreter, model: models.Compute) -> float:
     return THREADED_CALL.seconds if model.seconds is None or on_everything else model.seconds
 
 
-def _is_one_stripe(model: models.Compute, arguments: Arguments) -> bool:
-    """Whether a call has too little work to give a second thread any."""
+def _threaded(model: models.Compute, arguments: Arguments) -> Threaded | None:
+    """None where a call has too little work to give a second thread any."""
     size = arguments.first(model.size)
-    extents = (
-        [range_of(scalar(e))[1] for e in exact_items(size.value) or (size.value,)] if size else []
-    )
-    return bool(extents) and min(extents) > 0 and math.prod(extents) < 1.5 * model.grain
+    value = size.value if size else UNKNOWN
+    if isinstance(value, Array):
+        extents = [range_of(extent) for extent in (value.shape or (UNKNOWN,))[:2]]
+    else:
+        extents = [range_of(scalar(each)) for each in exact_items(value) or (value,)]
+    two_shares = 1.5 * model.grain
+    if all(most > 0 for _, most in extents) and math.prod(m for _, m in extents) < two_shares:
+        return None
+    if model.grain == 1 or math.prod(max(0, least) for least, _ in extents) >= two_shares:
+        return Threaded.SURELY
+    is_decoded = isinstance(value, Array) and value.is_decoded
+    return Threaded.PROBABLY if is_decoded else Threaded.POSSIBLY
 
 
 def _is_shared(vm: Interpreter, runtime: models.Runtime, arguments: Arguments) -> bool:
@@ -150,16 +160,16 @@ def _keep_busy(vm: Interpreter, label: str, model: models.Compute, arguments: Ar
     seeded = model.serial_if_given and arguments.value(model.serial_if_given) is not None
     if model.runtime == "serial" or seeded:
         process.compute(call.span, label, None, seconds)
-    elif arguments.switched_off(model) or _is_one_stripe(model, arguments):
+    elif arguments.switched_off(model) or (threaded := _threaded(model, arguments)) is None:
         process.load(model.runtime, call.span)
         process.compute(call.span, label, None)
     elif not model.threads:
         receiver = [arguments.receiver] if isinstance(arguments.receiver, Array) else []
         operands = [*receiver, *call.args]
-        tensors.busy(vm, model.runtime, operands, call.span, label, seconds)
+        tensors.busy(vm, model.runtime, operands, call.span, label, seconds, threaded)
     else:
         pool = _pool_asked_for(vm, model, arguments)
-        process.compute(call.span, label, pool, seconds)
+        process.compute(call.span, label, pool, seconds, threaded)
 
 
 def _withdraw_beside_gpu(vm: Interpreter, span: Span) -> None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from perflint.core.arithmetic import calculate
 from perflint.core.command import Environment, Setting
-from perflint.core.events import Compute, Rebuild
+from perflint.core.events import Compute, Place, Rebuild
 from perflint.core.job import Group, Role, Start, Transfer
 from perflint.core.rates import FORKED_POOL, SPAWNED_POOL, Rate
 from perflint.core.spans import Span
@@ -75,6 +75,11 @@ def _share(vm: Interpreter, share: Setting, whole: models.Reading) -> Setting:
     return share._replace(value=count)
 
 
+@dataclass(slots=True)
+class Unused:
+    pools: list[Workers] = field(default_factory=list)  # those that count even if they get no work
+
+
 class Workers:
     """A pool. It becomes a group for each stretch of time in which it has work."""
 
@@ -93,6 +98,8 @@ class Workers:
         self._tasks = 0.0
         self._limits: dict[str, Setting] = {}  # those that earlier tasks left in the workers
         self._rested: list[Group] = []
+        self.skipped_uses: set[bool] = set()  # whether each use in an untaken arm is one rank's
+        self.freed: list[Place] = []  # where a task was awaited while the others ran on
 
     @property
     def is_serial(self) -> bool:
@@ -143,6 +150,8 @@ class Workers:
             self._open, self._tasks = (group, vm.timeline.start(group)), 0
         group, timeline = self._open
         share = range_of(tasks)[1]
+        if share == 1 and self._tasks and self._replaces_a_task(vm.timeline.place):
+            share = 0
         passes = [each for each in passes_since(vm, self.born) if not each.unrolled]
 
         def add(more: float) -> None:
@@ -153,8 +162,9 @@ class Workers:
         def multiply(ended: Pass) -> None:
             nonlocal share
             trips = max(1, range_of(ended.loop.trips)[1])
-            add(share * (trips - 1) if share < math.inf else 0)
-            share *= trips
+            if 0 < share < math.inf:
+                add(share * (trips - 1))
+                share *= trips
 
         add(share)
         children.when_passes_end(passes, group, multiply)
@@ -172,6 +182,14 @@ class Workers:
                 self.count = Setting("the semaphore", calculate("min", size, slots, slots.origin))
                 add(0)
         return Results(self, result, tasks)
+
+    def _replaces_a_task(self, place: Place) -> bool:
+        """Whether every pass that sends this task has first waited for an earlier one."""
+        for freed in self.freed:
+            if freed.loops == place.loops and freed.arms == place.arms[: len(freed.arms)]:
+                self.freed.remove(freed)
+                return True
+        return False
 
     def rest(self, vm: Interpreter) -> None:
         for group in self.busy_groups():
@@ -213,7 +231,10 @@ class Workers:
                 with self.inside(vm, group, timeline.start(group)):
                     work()
                 group.place, group.begins, group.ends = place, begins, ends
+                if self.skipped_uses == {True}:
+                    group.place = place._replace(one_rank=True)
 
+        vm.state(Unused).pools.append(self)
         vm.process.at_exit.append(account)
 
 
@@ -235,6 +256,14 @@ class Results(Object):
 
     def iterate(self, vm: Interpreter, span: Span) -> Iteration:
         return Iteration((self.result,), self.tasks, groups=self.workers.busy_groups())
+
+
+class QueuedResults(Results):
+    """One future out of a queue of them. To wait for it leaves the others running."""
+
+    def wait(self, vm: Interpreter) -> Obj:
+        self.workers.freed.append(vm.timeline.place)
+        return self.result
 
 
 def open_pool(

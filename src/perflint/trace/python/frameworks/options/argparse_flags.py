@@ -10,11 +10,13 @@ from perflint.core.spans import Span
 from perflint.core.values import (
     UNKNOWN,
     Basis,
+    Bounds,
     Const,
     Origin,
     Trait,
     Unknown,
     number_of,
+    range_of,
     with_origin,
 )
 from perflint.models.conventions import is_named
@@ -308,6 +310,8 @@ def default_of(vm: Interpreter, flag: Flag, default: Obj) -> Obj:
         return _converted(vm, flag, documented)
     if needed and is_none(default):
         return Unknown(f"{flag.label} is required, and no launch line was found that gives it")
+    if flag.dest.upper() == "LOCAL_RANK" and (rank := _assumed_rank(vm)) is not None:
+        return rank
     if flag.is_positional and flag.nargs in ("*", "...") and is_none(default):
         return sequence(vm, ())
     if flag.label in vm.state(Launch).assumed_flags:
@@ -320,6 +324,14 @@ def default_of(vm: Interpreter, flag: Flag, default: Obj) -> Obj:
     if default.origin.span is not None:
         vm.state(Launch).default_flags[default.origin.span] = flag.label
     return _converted(vm, flag, default) if string(default) is not None else default
+
+
+def _assumed_rank(vm: Interpreter) -> Obj | None:
+    """A launcher that we assume is one that tells the script its rank in the way that it asks."""
+    ranks = vm.process.ranks
+    if ranks.origin.basis is not Basis.ASSUMED or (most := range_of(ranks)[1]) < 2:
+        return None
+    return Bounds(0, most - 1, Origin(traits=Trait.RANK))
 
 
 def _raised(vm: Interpreter, flag: Flag, default: Obj, gpus: int) -> Obj:

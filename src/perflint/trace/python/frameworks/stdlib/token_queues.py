@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.values import UNKNOWN, Bounds, Const, Value, at_least, number_of
 from perflint.trace.python.domains.workers.gates import Gates
+from perflint.trace.python.domains.workers.pools import QueuedResults, Results
 from perflint.trace.python.machine.objects import NONE, Call, Obj, scalar, unknown_from
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.parsing import queries, syntax
@@ -26,6 +27,7 @@ _SOME = Bounds(1, math.inf)
 @dataclass(slots=True)
 class _Tokens:
     counts: dict[externals.LibraryObject, float] = field(default_factory=dict)  # by queue
+    futures: dict[externals.LibraryObject, Results] = field(default_factory=dict)
 
 
 @intrinsic("multiprocessing.Manager.Queue")
@@ -40,6 +42,8 @@ def _put(vm: Interpreter, call: Call) -> Obj:
     queue = externals.library_part(call.arg(0))
     if queue is None:
         return NONE
+    if isinstance(future := call.arg(1), Results):
+        vm.state(_Tokens).futures[queue] = future
     if _is_undone_by(vm, "get"):
         places = queue.fields.get("maxsize", next(iter(queue.held), NONE))
         if at_least(scalar(places)) and queue.maker is not vm.timeline:
@@ -61,6 +65,8 @@ def _get(vm: Interpreter, call: Call) -> Obj:
         tokens = vm.state(_Tokens).counts.get(queue, math.inf)
         slots: Value = Const(int(tokens)) if tokens < math.inf else _SOME
         vm.state(Gates).passed = slots
+    if (future := vm.state(_Tokens).futures.get(queue)) is not None:
+        return QueuedResults(future.workers, future.result, future.tasks)
     return unknown_from(queue)
 
 
