@@ -6,7 +6,8 @@ explanation: |
   From about 32 MB the allocator maps fresh pages for every request, and the kernel must clear
   each one again. That is allocator cost: CPython's collector does not track arrays. NumPy asks
   for huge pages, which usually hide it, so there it is a note. In Julia an array of any size
-  feeds the collector, and inside `@threads` each collection stops every thread.
+  feeds the collector, and inside `@threads` each collection stops every thread. One that is
+  small, or of unknown size, is a note beside a solver, a plot or a file in the same pass.
 
   Allocate once above the loop, or once for each thread, and refill in place. In Julia, confirm
   with `@time`, `@allocated` or AllocCheck.jl.

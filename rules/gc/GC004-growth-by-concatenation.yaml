@@ -11,8 +11,8 @@ explanation: |
   for wide outputs in a loop over the data. Labels, class ids and the scores of a few classes are a
   note, and so is a loop of unknown length inside one step.
 
-  Append the pieces to a list and join them once. In Julia use `append!`, or `reduce(vcat,
-  pieces)`.
+  Append the pieces to a list and join them once. In Julia use `reduce(vcat, pieces)`, or
+  `append!` if all of them are vectors: a matrix cannot be appended to.
 quiet:
   - Fresh operands
   - Rolling windows, and token-by-token generation

@@ -4,7 +4,8 @@ severity: warning
 summary: A Julia slice is copied in a hot loop only to be read.
 explanation: |
   In Julia `A[:, j]` makes a new array, where NumPy would give a view. A column is contiguous, so
-  a view of it is as fast to read and allocates nothing.
+  a view of it is as fast to read and allocates nothing. A slice that is small, or of unknown size,
+  is a note beside a solver, a plot or a file in the same pass.
 
   Use `view`, `@view` or `@views`, and confirm with `@time`, `@allocated` or AllocCheck.jl. A view
   by an index vector that feeds a matrix product is slower than the copy, and is never advised.

@@ -147,7 +147,10 @@ def _gathers_scores(m: Machine, node: Node, new: Thing, is_vector: bool) -> bool
     """Whether batches add to a vector of numbers, which then has one for each sample."""
     if not any(loop.kind is LoopKind.BATCHES for loop in m.loops):
         return False
-    return new.name != "hcat" and is_vector and new.holds == ()
+    options = (each for each in node.args[1].args if each.form is Form.KEYWORD)
+    along_first = any(each.text == "dims" and each.args[0].value == 1 for each in options)
+    joins_ends = new.name == "vcat" or (new.name == "cat" and along_first)
+    return joins_ends and is_vector and not new.holds
 
 
 def is_within(inner: Span, outer: Span) -> bool:

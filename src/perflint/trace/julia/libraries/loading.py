@@ -20,6 +20,7 @@ from perflint.trace.julia.machine.objects import (
     NOTHING,
     SOME_NUMBER,
     WHOLE_FILE,
+    Cell,
     Kind,
     Passes,
     Thing,
@@ -78,9 +79,14 @@ def spelling_of(path: Thing) -> str:
 
 
 def may_write(m: Machine, path: Thing) -> None:
-    if spelling := spelling_of(path):
+    if file := _identity_of(path):
         for loop in m.loops:
-            m.passes[loop].written.add(spelling)
+            m.passes[loop].written.add(file)
+
+
+def _identity_of(path: Thing) -> str | Cell | None:
+    """A path that is not known at all is still the same wherever one value gives it."""
+    return spelling_of(path) or path.cell
 
 
 def note_opening(m: Machine, given: Sequence[Thing]) -> None:
@@ -159,7 +165,7 @@ def _load_whole(m: Machine, model: Load, arguments: Arguments) -> Thing:
         if model.deserialises and not stream and path.name != LINE:
             m.note_heavy_work(_READING)
         if m.loops and not changing:
-            _watch_for_rewriting(m, event)
+            _watch_for_rewriting(m, event, _identity_of(path))
         if m.loops and not (changing or heap.is_named_as_small(m, data)):
             _judge_rereading(m, event)
         if number_of(data.bytes) and event.kept and not (data.varies or changing):
@@ -167,7 +173,7 @@ def _load_whole(m: Machine, model: Load, arguments: Arguments) -> Thing:
     return made
 
 
-def _watch_for_rewriting(m: Machine, event: events.Load) -> None:
+def _watch_for_rewriting(m: Machine, event: events.Load, file: str | Cell | None) -> None:
     """A later line of the pass may write the file anew, whatever its size."""
     states = {loop: m.passes[loop] for loop in m.loops}
 
@@ -175,7 +181,7 @@ def _watch_for_rewriting(m: Machine, event: events.Load) -> None:
         event.varies_with += tuple(
             loop
             for loop, state in states.items()
-            if event.data.source in state.written and loop not in event.varies_with
+            if file in state.written and loop not in event.varies_with
         )
         return True
 

@@ -70,7 +70,7 @@ class Pass:
     arms: int = 0  # how many undecided branches deep the loop is
     calls: int = 0  # how many calls deep the loop is
     saves: bool = False  # it writes a whole file
-    written: set[str] = field(default_factory=set)  # the paths that a pass may write
+    written: set[str | Cell] = field(default_factory=set)  # the paths that a pass may write
     calls_back: bool = False  # a pass calls a function that the caller supplies, of any cost
     nests: int = 0  # how many levels of loops a pass runs
     infers: bool = False  # a pass runs a trained model forwards

@@ -89,6 +89,8 @@ end
     ("start", "join", "severity"),
     [
         ("Float32[]", "cat(out, model(x), dims = 1)", NOTE),
+        ("Float32[]", "cat(out, model(x); dims = 1)", NOTE),
+        ("zeros(Float32, 4096)", "cat(out, model(x), dims = 2)", WARNING),
         ("zeros(Float32, width(), 0)", "hcat(out, model(x))", WARNING),
     ],
 )

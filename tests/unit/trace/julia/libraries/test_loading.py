@@ -1,6 +1,7 @@
 """A file is worth reading once only if it stays the same and is the bulk of a pass."""
 
 import pytest
+import support
 from unit.trace.julia.julia_pairs import Case
 
 STEPS = """
@@ -45,3 +46,10 @@ def test_an_experiment_rereads_only_its_training_data_at_a_cost(fitted, codes):
         end
     """
     assert Case(text).codes() == codes
+
+
+@pytest.mark.parametrize(("line", "codes"), [("serialize(path, state)", []), ("", ["GC002"])])
+def test_a_path_that_is_not_known_is_still_seen_to_be_rewritten(line, codes):
+    text = "path = locate()\n" + STEPS.format(line).replace('"memory.jls"', "path")
+    found = support.check({"main.jl": text}, support.machine(16, 32, 128))
+    assert [finding.code for finding in found] == codes
