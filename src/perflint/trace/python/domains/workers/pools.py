@@ -258,14 +258,6 @@ class Results(Object):
         return Iteration((self.result,), self.tasks, groups=self.workers.busy_groups())
 
 
-class QueuedResults(Results):
-    """One future out of a queue of them. To wait for it leaves the others running."""
-
-    def wait(self, vm: Interpreter) -> Obj:
-        self.workers.freed.append(vm.timeline.place)
-        return self.result
-
-
 def open_pool(
     vm: Interpreter, label: str, whole: models.Call, arguments: Arguments, made: LibraryObject
 ) -> None:

@@ -1,4 +1,4 @@
-"""A queue that serves as a semaphore: each worker holds one of its items, or one of its places."""
+"""Queues that limit the busy workers: each holds an item or a place, or its future waits in one."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from perflint.core.values import UNKNOWN, Bounds, Const, Value, at_least, number_of
 from perflint.trace.python.domains.workers.gates import Gates
-from perflint.trace.python.domains.workers.pools import QueuedResults, Results
+from perflint.trace.python.domains.workers.pools import Results
 from perflint.trace.python.machine.objects import NONE, Call, Obj, scalar, unknown_from
 from perflint.trace.python.machine.registry import intrinsic
 from perflint.trace.python.parsing import queries, syntax
@@ -28,6 +28,14 @@ _SOME = Bounds(1, math.inf)
 class _Tokens:
     counts: dict[externals.LibraryObject, float] = field(default_factory=dict)  # by queue
     futures: dict[externals.LibraryObject, Results] = field(default_factory=dict)
+
+
+class QueuedResults(Results):
+    """One future out of a queue of them. To wait for it leaves the others running."""
+
+    def wait(self, vm: Interpreter) -> Obj:
+        self.workers.freed.append(vm.timeline.place)
+        return self.result
 
 
 @intrinsic("multiprocessing.Manager.Queue")
