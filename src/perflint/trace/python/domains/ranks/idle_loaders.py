@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
 
 from perflint.core.values import range_of
 from perflint.models.conventions import is_named
-from perflint.trace.python.domains.workers.pools import Unused
 from perflint.trace.python.parsing import queries, syntax
 from perflint.trace.python.semantics.externals import library_part
 
 if TYPE_CHECKING:
     from perflint.trace.python.machine.interpreter import Interpreter
+
+
+class _Pool(Protocol):
+    used: bool
+
+
+@dataclass(slots=True)
+class Unused:
+    pools: list[_Pool] = field(default_factory=list)  # those that count even if they get no work
 
 
 def note_uses(vm: Interpreter, skipped: syntax.Block) -> None:

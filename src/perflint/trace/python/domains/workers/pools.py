@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from perflint.core.rates import FORKED_POOL, SPAWNED_POOL, Rate
 from perflint.core.spans import Span
 from perflint.core.values import UNKNOWN, Const, Unknown, Value, number_of, range_of
 from perflint.models import library as models
+from perflint.trace.python.domains.ranks.idle_loaders import Unused
 from perflint.trace.python.domains.workers import callbacks, children, transfers, worker_startup
 from perflint.trace.python.domains.workers.gates import Gates
 from perflint.trace.python.machine.frames import Pass
@@ -73,11 +74,6 @@ def _share(vm: Interpreter, share: Setting, whole: models.Reading) -> Setting:
         Unknown("the CPUs are not known") if total is None else Const(round(total * part), origin)
     )
     return share._replace(value=count)
-
-
-@dataclass(slots=True)
-class Unused:
-    pools: list[Workers] = field(default_factory=list)  # those that count even if they get no work
 
 
 class Workers:
