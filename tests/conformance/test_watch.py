@@ -55,12 +55,14 @@ import json, os, time
 from pathlib import Path
 import numpy as np
 
-table = np.fromfile(Path("where.txt").read_text(), dtype=np.uint8) | 1
+# No passing copy, which would make the peak depend on how the ranks overlap. The pause keeps the
+# line running until it has been sampled.
+table = np.fromfile(Path("where.txt").read_text(), dtype=np.uint8); time.sleep(2)
 # Each rank stays until the record shows what all of them hold.
 def is_recorded():
     run = json.loads(Path("run.json").read_text())["run"]
     ranks = [p for p in run["processes"] if p["role"] == "ranks"]
-    held = [max(site["held"] for site in p["inside"]["sites"]) for p in ranks]
+    held = [sum(site["held"] for site in p["inside"]["sites"]) for p in ranks]
     return sum(size > 0.9 * table.nbytes for size in held) == int(os.environ["WORLD_SIZE"])
 while not is_recorded():
     time.sleep(0.2)
