@@ -101,7 +101,9 @@ def test_the_agent_keeps_no_variable_alive():
 
 def test_an_interrupt_during_a_collection_reaches_the_job():
     output, (main,) = run("""
-        import _thread, functools, gc, weakref
+        import _thread, functools, gc, signal, weakref
+        # A shell starts its background jobs with interrupts ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         class Node: pass
         node = Node()
         node.cycle = node
