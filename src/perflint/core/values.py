@@ -230,3 +230,8 @@ def join(values: Iterable[Value]) -> Value:
     lows, highs = zip(*map(range_of, alternatives), strict=True)
     origin = derived(None, *alternatives)
     return from_range(min(lows), max(highs), origin, "it differs between branches")
+
+
+def as_word(value: Value) -> Value:
+    """A known value as the text that a command line or an environment would hold."""
+    return Const(str(value.value), value.origin) if isinstance(value, Const) else value

@@ -16,6 +16,7 @@ from perflint.core.values import (
     Trait,
     Unknown,
     Value,
+    as_word,
     at_least,
     from_range,
     number_of,
@@ -100,18 +101,18 @@ def is_several(count: Value) -> bool:
 def provided(name: str, value: Value, by: str) -> Setting:
     """A variable that a launcher or a scheduler sets by itself."""
     origin = Origin(None, by, Basis.DEFAULT, (value.origin,), value.origin.traits)
-    return Setting(name, _spelt(with_origin(value, origin)))
+    return Setting(name, as_word(with_origin(value, origin)))
 
 
 def mirrored(name: str, value: Value) -> Setting:
     """A variable that repeats a number which the user gave to a launcher or a scheduler."""
     origin = value.origin._replace(editable=False, label=value.origin.label or name)
-    return Setting(name, _spelt(with_origin(value, origin)))
+    return Setting(name, as_word(with_origin(value, origin)))
 
 
 def rank_of(name: str, members: Value) -> Setting:
     origin = Origin(None, name, Basis.DEFAULT, traits=Trait.RANK)
-    return Setting(name, _spelt(from_range(0, max(0, range_of(members)[1] - 1), origin)))
+    return Setting(name, as_word(from_range(0, max(0, range_of(members)[1] - 1), origin)))
 
 
 def rank_variables(names: Iterable[str], local: Value, world: Value) -> list[Setting]:
@@ -121,10 +122,6 @@ def rank_variables(names: Iterable[str], local: Value, world: Value) -> list[Set
         members = local if "LOCAL" in name else world
         settings.append(mirrored(name, members) if "SIZE" in name else rank_of(name, members))
     return settings
-
-
-def _spelt(value: Value) -> Value:
-    return Const(str(value.value), value.origin) if isinstance(value, Const) else value
 
 
 def _given(name: str, given: Word, source: Source, options: Options, call: Call) -> Setting:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from perflint.project.disk import is_within
 from perflint.project.files import Files
 from perflint.trace.launch.commands.call import Call
 from perflint.trace.launch.commands.words import Word
@@ -36,7 +37,7 @@ def find_file(given: Word, call: Call, files: Files) -> Found | None:
         return None
     ending = os.path.normpath(spelt)
     matches = [] if ending.startswith("..") else files.find(ending)
-    matches = [path for path in matches if _inside(path, call.cwd)] or matches
+    matches = [path for path in matches if is_within(path, call.cwd)] or matches
     if len(matches) == 1:
         return Found(matches[0], matches[0][: -len(ending) - 1])
     # A script may first copy the code into a folder for the run, as in `exp/a/code/tools/train.py`.
@@ -60,7 +61,7 @@ def bases(call: Call, files: Files) -> Iterator[str]:
     if _is_absent_folder(call.cwd, files):
         return
     for folder in (call.cwd, os.path.dirname(call.span.path)):
-        while _inside(folder, files.root):
+        while is_within(folder, files.root):
             yield folder
             if folder == os.path.dirname(folder):
                 break
@@ -70,20 +71,16 @@ def bases(call: Call, files: Files) -> Iterator[str]:
 def mounted(path: str, mounts: tuple[tuple[str, str], ...]) -> list[str]:
     """Where a container's path may be in the project, the closest and latest mount first."""
     path = os.path.normpath(path)
-    fitting = [mount for mount in reversed(mounts) if _inside(path, mount[0])]
+    fitting = [mount for mount in reversed(mounts) if is_within(path, mount[0])]
     return [
         os.path.normpath(os.path.join(host, os.path.relpath(path, inner)))
         for inner, host in sorted(fitting, key=lambda mount: -len(mount[0]))
     ]
 
 
-def _inside(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
-
-
 def _is_absent_folder(cwd: str, files: Files) -> bool:
     """After `cd` into a checkout that we lack, `train.py` is not the project's own."""
-    return _inside(cwd, files.root) and not files.is_dir(cwd)
+    return is_within(cwd, files.root) and not files.is_dir(cwd)
 
 
 def _by_ending(spelt: str, call: Call, files: Files) -> Found | None:

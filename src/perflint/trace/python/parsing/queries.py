@@ -410,3 +410,7 @@ def filling_handler(node: syntax.Try) -> syntax.Block:
         if any(path in looked_up and path[-1] == "*" for path in filter(None, paths)):
             return handler.body
     return ()
+
+
+def names_in(node: object) -> set[str]:
+    return {part.name for part in walk(node) if isinstance(part, syntax.Name)}

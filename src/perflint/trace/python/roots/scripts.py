@@ -51,7 +51,7 @@ def is_script(path: str, files: Files) -> bool:
         called = {queries.called_name(part) for part in queries.walk(node)} - {"", "dict"}
         acts = any(isinstance(part, _ACTIONS) for part in queries.walk(node))
         # A comprehension over the file's own function is a loop, whatever is done with its result.
-        acts |= bool(own & {*called, *_names_in(node)}) and any(
+        acts |= bool(own & {*called, *queries.names_in(node)}) and any(
             isinstance(part, syntax.Comprehension) for part in queries.walk(node)
         )
         if "parse_args" in called or (called and not in_package and (acts or not own)):
@@ -83,7 +83,3 @@ def target_of(path: str, files: Files) -> PythonTarget:
     if function is None or any(map(queries.is_main_guard, load_outline(path, files) or ())):
         return PythonTarget("script", path)
     return PythonTarget("function", function)
-
-
-def _names_in(node: syntax.Statement) -> set[str]:
-    return {part.name for part in queries.walk(node) if isinstance(part, syntax.Name)}

@@ -21,7 +21,7 @@ _LONG_LIST = 100
 _FEW_ROWS, _LEAST_BATCH = 100, 10
 
 
-def _region(vm: Interpreter) -> syntax.Block:
+def code_of_pass(vm: Interpreter) -> syntax.Block:
     return vm.passes[-1].body if vm.passes[-1].frame is vm.frame else vm.frame.body
 
 
@@ -31,13 +31,13 @@ def outlives_pass(vm: Interpreter, target: syntax.Expr, source: syntax.Expr, val
         return False
     if isinstance(value, Sequence):
         return bool(queries.reads((source,), (target.name,)))
-    earlier = (at < target.at for at in queries.reads(_region(vm), (target.name,)))
+    earlier = (at < target.at for at in queries.reads(code_of_pass(vm), (target.name,)))
     return isinstance(source, syntax.Name) and any(earlier)
 
 
 def is_only_passed_on(vm: Interpreter, source: syntax.Expr, joined: Array) -> bool:
     """Whether a concatenation has a name of its own just to be assigned to another."""
-    region = _region(vm)
+    region = code_of_pass(vm)
     return (
         isinstance(source, syntax.Name)
         and any(line is joined.joined_by for line in queries.walk(region))
@@ -83,14 +83,10 @@ def gathers_tokens(body: syntax.Block, join: syntax.Expr) -> bool:
     for line in (line for line in lines if not queries.within(join.at, line.at)):
         picks = any(queries.calls_a(part, "token_choice") for part in queries.walk(line.value))
         if picks or _root(line.value) in picked:
-            for name in _names(line.targets):
+            for name in queries.names_in(line.targets):
                 picked.setdefault(name, line.at[2:] * 2)
     fed_back = any(at < end for name, end in picked.items() for at in queries.reads(body, (name,)))
-    return fed_back and not picked.keys().isdisjoint(_names(join))
-
-
-def _names(node: object) -> set[str]:
-    return {part.name for part in queries.walk(node) if isinstance(part, syntax.Name)}
+    return fed_back and not picked.keys().isdisjoint(queries.names_in(join))
 
 
 def _root(node: syntax.Expr) -> str:
@@ -168,7 +164,9 @@ def since_first_pass(passes: list[Pass], path: queries.Path, join: syntax.Expr) 
     for number in range(len(passes) - 1, 0, -1):
         current = passes[number]
         loops = (node for node in queries.walk(current.frame.body) if isinstance(node, syntax.For))
-        counters = next((_names(n.target) for n in loops if n.body is current.body), set[str]())
+        counters = next(
+            (queries.names_in(n.target) for n in loops if n.body is current.body), set[str]()
+        )
         for node in queries.walk(current.body):
             if _chooses(node, path, join) and _tested_name(node.test) in counters:
                 return passes[number:]
@@ -236,13 +234,13 @@ def joins_features(vm: Interpreter, current: Pass, join: syntax.Expr) -> bool:
         return False
     if at_least(current.loop.trips) > 1 or vm.frame is not current.frame:
         return False
-    items = _names(loop.target)
+    items = queries.names_in(loop.target)
     for call in (node for node in queries.walk(loop.body) if isinstance(node, syntax.Call)):
         if isinstance(call.function, syntax.Name) and call.function.name in items:
             return True
         if queries.calls_a(call, "encoder") and _is_side_by_side(join):
             keys = (each.key for each in queries.walk(call) if isinstance(each, syntax.Subscript))
-            if any(items & _names(key) for key in keys):
+            if any(items & queries.names_in(key) for key in keys):
                 return True
     return False
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from perflint.core.values import number_of
 from perflint.models.conventions import is_named
+from perflint.trace.python.domains.allocation.accumulator_uses import code_of_pass
 from perflint.trace.python.domains.data.arrays import MAP_WIDTH, Array
 from perflint.trace.python.machine.objects import Obj, options_of
 from perflint.trace.python.parsing import queries, syntax
@@ -67,13 +68,9 @@ def _operands(join: syntax.Expr) -> Iterator[syntax.Expr]:
                 return
 
 
-def _region(vm: Interpreter) -> syntax.Block:
-    return vm.passes[-1].body if vm.passes[-1].frame is vm.frame else vm.frame.body
-
-
 def _gathers_labels(vm: Interpreter) -> bool:
     """Whether the loop also joins something that is named as one number for each sample."""
-    for line in queries.walk(_region(vm)):
+    for line in queries.walk(code_of_pass(vm)):
         if isinstance(line, syntax.Assign) and (path := queries.path_of(line.targets[0])):
             parts = list(_operands(line.value))
             names = (getattr(each, "name", "") for each in queries.walk(tuple(parts)))
@@ -154,7 +151,7 @@ def _is_library(vm: Interpreter, call: syntax.Call, root: str) -> bool:
 def _last_assigned(vm: Interpreter, node: syntax.Expr) -> syntax.Expr | None:
     """What the running loop last gave a variable, above this use of it."""
     path, found = queries.path_of(node), None
-    for line in queries.walk(_region(vm)):
+    for line in queries.walk(code_of_pass(vm)):
         if not isinstance(line, syntax.Assign) or line.at[2:] > node.at[:2]:
             continue
         for target in line.targets:

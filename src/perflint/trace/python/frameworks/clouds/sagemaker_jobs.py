@@ -10,7 +10,7 @@ from perflint.core.command import Command, Environment, Setting
 from perflint.core.job import Group, Job, Role
 from perflint.core.resources import Resources
 from perflint.core.spans import Span
-from perflint.core.values import UNKNOWN, Basis, Const, Value, labelled, with_origin
+from perflint.core.values import UNKNOWN, Basis, Const, Value, as_word, labelled, with_origin
 from perflint.trace.instances import on_instance
 from perflint.trace.python.frameworks.options.trees import get_path, keywords_of, mapping_of
 from perflint.trace.python.machine.objects import (
@@ -100,7 +100,7 @@ class _Training(Object):
         given = self._option("environment")
         env = environment_from(vm, given, self.span) if truth(given) is not False else Environment()
         counts = {"SM_NUM_CPUS": resources.host_cpus(), "SM_NUM_GPUS": resources.gpu_count()}
-        settings = [Setting(name, _as_word(count)) for name, count in counts.items()]
+        settings = [Setting(name, as_word(count)) for name, count in counts.items()]
         paths = ("SM_MODEL_DIR", "SM_OUTPUT_DATA_DIR", "SM_HOSTS", "SM_CURRENT_HOST")
         channels = (f"SM_CHANNEL_{name}" for name in ("TRAIN", "TRAINING", "TEST", "VALIDATION"))
         return env.with_settings(*settings, *(Setting(n, UNKNOWN) for n in (*paths, *channels)))
@@ -112,7 +112,7 @@ class _Training(Object):
         argv = [*self._launcher(script, command.resources), script]
         for name, value in given.keywords.items():
             flag = f"-{name}" if len(name) == 1 else f"--{name}"
-            argv += Const(flag), _as_word(labelled(scalar(value), name))
+            argv += Const(flag), as_word(labelled(scalar(value), name))
         return replace(command, argv=tuple(argv), argv_open=given.more_keywords)
 
     def _launcher(self, script: Value, resources: Resources) -> list[Value]:
@@ -131,13 +131,9 @@ class _Training(Object):
             gpus = apply("max", resources.gpu_count(), 1)
             count = with_origin(gpus, gpus.origin._replace(basis=Basis.DEFAULT))
         if enabled("torch_distributed"):
-            return [Const("torchrun"), Const("--nproc_per_node"), _as_word(count)]
+            return [Const("torchrun"), Const("--nproc_per_node"), as_word(count)]
         options = map(Const, ("mpirun", "-bind-to", "none", "-npernode"))
-        return [*options, _as_word(count), Const("python")]
-
-
-def _as_word(value: Value) -> Value:
-    return Const(str(value.value), value.origin) if isinstance(value, Const) else value
+        return [*options, as_word(count), Const("python")]
 
 
 def _model_trainer(vm: Interpreter, call: Call) -> Obj:
